@@ -1,0 +1,1 @@
+"""Files in, verdict out. Nothing here imports Django or `truemark`."""

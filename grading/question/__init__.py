@@ -1,0 +1,1 @@
+"""The question folder format: reading it, checking it and writing a new one."""

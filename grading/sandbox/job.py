@@ -1,0 +1,81 @@
+"""What goes into a sandbox and what comes out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+WORK = "/work"
+CACHE = "/cache"
+
+
+class SandboxError(Exception):
+    """The sandbox itself failed. Never the fault of the program in it."""
+
+
+class Limit(StrEnum):
+    CPU = "cpu"
+    WALL = "wall"
+    MEMORY = "memory"
+    OUTPUT = "output"
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Each limit covers all of a run's processes together."""
+
+    cpu_seconds: float = 2.0
+    memory_mb: int = 256
+    output_bytes: int = 1 << 20
+    """Standard output and standard error together."""
+    disk_mb: int = 32
+    """The work folder and /tmp together, on top of the job's own files."""
+    processes: int = 64
+    """Threads count too."""
+    wall_seconds: float | None = None
+    """By default twice the CPU limit and a second. Time spent waiting for a free core is not counted."""
+
+
+@dataclass(frozen=True)
+class PythonCall:
+    """Instead of a command: call `main(*arguments)` of a module in `grading.guest`, in the students' Python."""
+
+    module: str
+    arguments: Sequence[object] = ()
+    preload: Sequence[str] = ()
+    """Further modules for a warm interpreter to import ahead of time."""
+
+
+@dataclass(frozen=True)
+class Job:
+    command: Sequence[str] | PythonCall
+    """A bare program name is looked up in /usr/local/bin, /usr/bin and /bin."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """Written under the work folder, which is the current directory. All may be executed."""
+    stdin: bytes = b""
+    env: Mapping[str, str] = field(default_factory=dict)
+    """Added to PATH, HOME, TMPDIR and LANG, which are all that the environment holds."""
+    limits: Limits = Limits()
+    collect: Sequence[str] = ()
+    """Glob patterns (`**` allowed) of the regular files to bring back from the work folder."""
+    channels: Sequence[int] = ()
+    """Open descriptors, which the program finds as 3, 4 and so on. The caller still closes its own."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    exit_code: int | None
+    """None when a signal ended the program."""
+    signal: int | None
+    limit: Limit | None
+    """The limit that the run went past. It outranks the exit code."""
+    stdout: bytes
+    stderr: bytes
+    cpu_seconds: float
+    wall_seconds: float
+    memory_kb: int
+    """The highest resident size seen."""
+    files: Mapping[str, bytes]
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0 and self.limit is None

@@ -1,0 +1,164 @@
+"""The result of grading one submission, in one shape for every kind of question."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+from typing import Any, Self
+
+
+class Status(StrEnum):
+    SUCCESS = "success"
+    FAILED = "failed"
+    ERROR = "error"
+
+
+class Reason(StrEnum):
+    COMPILE_ERROR = "compile_error"
+    RUNTIME_ERROR = "runtime_error"
+    TIME_LIMIT = "time_limit"
+    MEMORY_LIMIT = "memory_limit"
+    OUTPUT_LIMIT = "output_limit"
+    QUESTION_ERROR = "question_error"
+    SYSTEM_ERROR = "system_error"
+
+
+OUR_FAULTS = frozenset({Reason.QUESTION_ERROR, Reason.SYSTEM_ERROR})
+
+
+class Isolation(StrEnum):
+    APART = "apart"
+    SHARED = "shared"
+
+
+@dataclass(frozen=True)
+class Failure:
+    test: str
+    message: str
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    """One test's row."""
+
+    name: str
+    """Empty where the report only counts the test."""
+    passed: bool
+    points: float = 1.0
+    """The test's weight, whether or not it passed."""
+    hidden: bool = False
+    message: str = ""
+    expected: str | None = None
+    actual: str | None = None
+    """None where the test's form does not tell."""
+    output: str = ""
+    """What a hidden test printed. Visible tests print to the verdict's `stdout`."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`message`, `hint`, `stdout` and `stderr` are always fit for the student; the rest needs `for_student`."""
+
+    status: Status
+    reason: Reason | None = None
+    passed: int = 0
+    failed: int = 0
+    failures: tuple[Failure, ...] = ()
+    tests: tuple[CaseResult, ...] = ()
+    score: float = 0.0
+    message: str = ""
+    hint: str = ""
+    stdout: str = ""
+    stderr: str = ""
+    staff_notes: str = ""
+    """What may quote test files, hidden data or the server: for staff alone."""
+    isolation: Isolation = Isolation.SHARED
+    cpu_seconds: float = 0.0
+
+    @classmethod
+    def error(cls, reason: Reason, message: str, *, hint: str = "", staff_notes: str = "") -> Self:
+        return cls(Status.ERROR, reason, message=message, hint=hint, staff_notes=staff_notes)
+
+    @classmethod
+    def of_tests(cls, tests: Sequence[CaseResult]) -> Self:
+        """The verdict of a run that got through `tests`."""
+        failures = tuple(Failure(test.name, test.message) for test in tests if not test.passed)
+        return cls(
+            Status.FAILED if failures else Status.SUCCESS,
+            passed=len(tests) - len(failures),
+            failed=len(failures),
+            failures=failures,
+            tests=tuple(tests),
+            score=weighted_score(tests),
+        )
+
+    @property
+    def is_our_fault(self) -> bool:
+        return self.reason in OUR_FAULTS
+
+    @property
+    def valid(self) -> list[bool]:
+        return [test.passed for test in self.tests]
+
+    @property
+    def actual_outputs(self) -> list[str | None]:
+        """One value per test, or none at all when no test tells what it got."""
+        values = [test.actual for test in self.tests]
+        return values if any(value is not None for value in values) else []
+
+    def for_student(self, *, reveal_hidden: bool = False) -> Self:
+        """Without staff notes, and with each hidden test reduced to a number, a weight and its result."""
+        if reveal_hidden or not any(test.hidden for test in self.tests):
+            return replace(self, staff_notes="")
+        numbers = iter(range(1, len(self.tests) + 1))
+        tests = tuple(
+            CaseResult(f"Hidden test {next(numbers)}", test.passed, test.points, hidden=True)
+            if test.hidden
+            else test
+            for test in self.tests
+        )
+        return replace(self, staff_notes="", tests=tests, failures=self.of_tests(tests).failures)
+
+    def without_hidden_tests(self) -> Self:
+        """As if the hidden tests did not exist, so that a Run tells nothing about them."""
+        visible = [test for test in self.tests if not test.hidden]
+        if len(visible) == len(self.tests):
+            return self
+        seen = self.of_tests(visible)
+        return replace(
+            self,
+            status=self.status if self.status is Status.ERROR else seen.status,
+            passed=seen.passed,
+            failed=seen.failed,
+            failures=seen.failures,
+            tests=seen.tests,
+            score=seen.score,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **vars(self),
+            "failures": [asdict(failure) for failure in self.failures],
+            "tests": [dict(vars(test)) for test in self.tests],
+            "valid": self.valid,
+            "outputs": {"actual": self.actual_outputs},
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        stored = {key: value for key, value in data.items() if key not in ("valid", "outputs")}
+        stored.update(
+            status=Status(data["status"]),
+            reason=Reason(data["reason"]) if data["reason"] else None,
+            isolation=Isolation(data["isolation"]),
+            failures=tuple(Failure(**failure) for failure in data["failures"]),
+            tests=tuple(CaseResult(**test) for test in data["tests"]),
+        )
+        return cls(**stored)
+
+
+def weighted_score(tests: Sequence[CaseResult]) -> float:
+    """The passed share of the points, from 0 to 1. Tests count alike when none has any points."""
+    total = sum(test.points for test in tests)
+    if total > 0:
+        return sum(test.points for test in tests if test.passed) / total
+    return sum(test.passed for test in tests) / len(tests) if tests else 0.0

@@ -1,0 +1,1 @@
+"""The Truemark web platform."""
