@@ -1,0 +1,3 @@
+from truemark.cli import main
+
+main()

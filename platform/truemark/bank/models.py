@@ -1,0 +1,142 @@
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from django.db import models, transaction
+from django.utils import timezone
+
+from grading.question import model as grading
+from truemark.courses.models import Course
+
+
+class Question(models.Model):
+    """What lasts across edits of a folder. Grades hang from it, so it is archived and never deleted."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="questions")
+    slug = models.CharField(max_length=255)
+    archived = models.BooleanField(default=False)
+    # Null only inside the transaction that adds the first version.
+    current = models.ForeignKey("QuestionVersion", models.RESTRICT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["slug"]
+        constraints = [models.UniqueConstraint(fields=["course", "slug"], name="one_question_per_slug")]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @property
+    def version(self) -> "QuestionVersion":
+        """The live version."""
+        assert self.current is not None
+        return self.current
+
+    @classmethod
+    @transaction.atomic
+    def publish(
+        cls, course: Course, content: grading.Question, isolation: str, warnings: Sequence[str] = ()
+    ) -> "Question":
+        """Store `content` as the next version of its question, and make that live."""
+        question, _ = cls.objects.select_for_update().get_or_create(course=course, slug=content.id)
+        version = QuestionVersion.objects.create(
+            question=question,
+            number=question.versions.count() + 1,
+            digest=content.digest,
+            title=content.title,
+            language=content.language,
+            tags=list(content.tags),
+            points=content.points,
+            difficulty=content.difficulty,
+            isolation=isolation,
+            warnings=list(warnings),
+            stored=content.to_stored(),
+        )
+        QuestionFile.objects.bulk_create(
+            QuestionFile(version=version, path=path, content=data) for path, data in content.files.items()
+        )
+        question.current, question.archived = version, False
+        question.save()
+        return question
+
+
+class QuestionVersion(models.Model):
+    """A folder as it was imported. The columns beside `stored` repeat what lists need."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    digest = models.CharField(max_length=64)
+    title = models.TextField()
+    language = models.CharField(max_length=32)
+    tags = models.JSONField(default=list)
+    points = models.FloatField()
+    difficulty = models.TextField(blank=True)
+    isolation = models.CharField(max_length=16)
+    # What the import warned of, kept since an unchanged folder is not tried again.
+    warnings = models.JSONField(default=list)
+    stored = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["question", "number"], name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return f"{self.title}, version {self.number}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise TypeError("A question version never changes. Publish a new one.")
+        super().save(*args, **kwargs)
+
+    def load(self) -> grading.Question:
+        """The whole question, solution and tests included: never hand it to a student's template."""
+        return _load(self.pk, self.digest)
+
+
+class QuestionFile(models.Model):
+    version = models.ForeignKey(QuestionVersion, models.CASCADE, related_name="files")
+    path = models.TextField()
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.path
+
+
+@lru_cache(maxsize=128)
+def _load(version_id: int, digest: str) -> grading.Question:
+    # The digest is in the key since a restored database may give an id to another version.
+    version = QuestionVersion.objects.get(pk=version_id, digest=digest)
+    files = {file.path: bytes(file.content) for file in version.files.all()}
+    return grading.Question.from_stored(version.stored, files)
+
+
+class Outcome(models.TextChoices):
+    ADDED = "added"
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    RESTORED = "restored"
+    REFUSED = "refused"
+    ARCHIVED = "archived"
+
+
+class ImportReport(models.Model):
+    """What the latest import made of one folder. For staff alone: problems may quote tests."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="import_reports")
+    folder = models.TextField()
+    # Null for a folder that has never imported.
+    question = models.OneToOneField(Question, models.CASCADE, null=True, related_name="import_report")
+    outcome = models.CharField(max_length=16, choices=Outcome.choices)
+    errors = models.JSONField(default=list)
+    warnings = models.JSONField(default=list)
+    imported_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["folder"]
+        constraints = [models.UniqueConstraint(fields=["course", "folder"], name="one_report_per_folder")]
+
+    def __str__(self) -> str:
+        return f"{self.folder}: {self.outcome}"
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors

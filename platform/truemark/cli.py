@@ -1,0 +1,39 @@
+"""The `truemark` command."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, load_command_class
+
+# Commands that need no database, no Redis and no data folder: name -> (app, the flag that makes it so).
+# They run without Django's apps, so their modules must not import models at the top.
+STANDALONE_COMMANDS: dict[str, tuple[str, str | None]] = {
+    "grade": ("truemark.bank", None),
+    "import_questions": ("truemark.bank", "--check"),
+    "new_question": ("truemark.bank", None),
+}
+
+
+def main() -> None:
+    try:
+        if app := _standalone_app(sys.argv[1:]):
+            os.environ["DJANGO_SETTINGS_MODULE"] = "truemark.host_settings"
+            load_command_class(app, sys.argv[1]).run_from_argv(sys.argv)
+        else:
+            os.environ.setdefault("DJANGO_SETTINGS_MODULE", "truemark.settings")
+            # Django would hide a mistake in the environment behind "Unknown command".
+            __import__(os.environ["DJANGO_SETTINGS_MODULE"])
+            execute_from_command_line(sys.argv)
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _standalone_app(arguments: Sequence[str]) -> str | None:
+    if not arguments or arguments[0] not in STANDALONE_COMMANDS:
+        return None
+    app, flag = STANDALONE_COMMANDS[arguments[0]]
+    return app if flag is None or flag in arguments else None

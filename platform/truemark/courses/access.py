@@ -1,0 +1,63 @@
+"""The one way into a course. Outsiders get 404, so they cannot learn what exists."""
+
+from collections.abc import Callable, Collection
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.contrib.auth.views import redirect_to_login
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from truemark.accounts.models import User
+from truemark.courses.models import STAFF_ROLES, Course, Membership, Role
+
+View = Callable[..., HttpResponseBase]
+
+
+def courses_of(user: User) -> QuerySet[Course]:
+    if user.is_superuser:
+        return Course.objects.all()
+    return Course.objects.filter(memberships__user=user, memberships__active=True)
+
+
+def membership_or_404(
+    user: User | AnonymousUser, course_slug: str, roles: Collection[Role] = tuple(Role)
+) -> Membership:
+    """The user's active membership. A superuser without one gets an unsaved instructor's."""
+    if not isinstance(user, User):
+        raise Http404
+    memberships = Membership.objects.select_related("course")
+    member = memberships.filter(user=user, course__slug=course_slug, active=True).first()
+    if member is None and user.is_superuser:
+        member = Membership(course=get_object_or_404(Course, slug=course_slug), role=Role.INSTRUCTOR)
+    if member is None or member.role not in roles:
+        raise Http404
+    member.user = user
+    return member
+
+
+def _view_for(roles: Collection[Role]) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def guarded(request: HttpRequest, course_slug: str, **route: Any) -> HttpResponseBase:
+            if not request.user.is_authenticated:
+                return redirect_to_login(request.get_full_path())
+            member = membership_or_404(request.user, course_slug, roles)
+            request.member = member  # type: ignore[attr-defined]
+            with timezone.override(member.course.time_zone):
+                return view(request, member, **route)
+
+        return guarded
+
+    return decorate
+
+
+# Each turns `view(request, member, ...)` into a view for a route that has `course_slug`.
+# The view runs in the course's time zone, and templates find the membership at `request.member`.
+member_view = _view_for(tuple(Role))
+staff_view = _view_for(STAFF_ROLES)
+instructor_view = _view_for((Role.INSTRUCTOR,))

@@ -1,0 +1,1 @@
+"""What staff read: scores by student and question."""

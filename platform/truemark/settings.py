@@ -1,0 +1,144 @@
+"""Django's settings. An operator changes them through the environment alone."""
+
+import os
+from datetime import timedelta
+from typing import Any
+from urllib.parse import quote
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+
+from truemark import data_folder
+from truemark.host_settings import *  # noqa: F403
+from truemark.host_settings import CONTENT_DIR, PACKAGE_DIR, TRUEMARK_DATA
+
+data_folder.prepare(TRUEMARK_DATA)
+
+DEBUG = os.environ.get("TRUEMARK_DEBUG") == "1"
+SECRET_KEY = os.environ.get("TRUEMARK_SECRET_KEY") or data_folder.secret_key(TRUEMARK_DATA)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += os.environ.get("TRUEMARK_HOSTS", "").replace(",", " ").split()
+
+INSTALLED_APPS = [
+    "truemark.accounts",
+    "truemark.courses",
+    "truemark.bank",
+    "truemark.submissions",
+    "truemark.gradebook",
+    "truemark.ops",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_ace",
+    "django_htmx",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+
+ROOT_URLCONF = "truemark.urls"
+WSGI_APPLICATION = "truemark.wsgi.application"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [CONTENT_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+# Served from where they are installed, so there is no collectstatic step.
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [PACKAGE_DIR / "static"]
+WHITENOISE_USE_FINDERS = True
+
+
+def _database() -> dict[str, Any]:
+    database: dict[str, Any] = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": TRUEMARK_DATA / "truemark.sqlite3",
+    }
+    if url := os.environ.get("DATABASE_URL"):
+        try:
+            database = dict(dj_database_url.parse(url))
+        except ValueError:
+            raise ImproperlyConfigured(
+                "DATABASE_URL cannot be read. Write it as postgres://USER:PASSWORD@HOST/NAME, "
+                "with special characters percent-encoded."
+            ) from None
+    if database["ENGINE"].endswith("sqlite3"):
+        # Without IMMEDIATE, a transaction that reads and then writes fails at once instead of waiting.
+        database["OPTIONS"] = {
+            "init_command": "PRAGMA journal_mode=WAL",
+            "timeout": 30,
+            "transaction_mode": "IMMEDIATE",
+        }
+    return {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+DATABASES = {"default": _database()}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# The socket of the Redis that `serve` starts; None when the operator brings their own.
+TRUEMARK_REDIS_SOCKET = None if os.environ.get("REDIS_URL") else data_folder.redis_socket(TRUEMARK_DATA)
+REDIS_URL = os.environ.get("REDIS_URL") or f"unix://{quote(str(TRUEMARK_REDIS_SOCKET))}"
+if not REDIS_URL.startswith(("redis://", "rediss://", "unix://")):
+    raise ImproperlyConfigured("REDIS_URL cannot be read. Write it as redis://HOST:6379/0 or unix:///PATH.")
+
+# Threads in each web process. At most half of them wait for results at a time.
+TRUEMARK_WEB_THREADS = 16
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "accounts:login"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "/"
+
+# By name and address together: a lab shares one address, and a stranger must not lock a student out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_USERNAME_CALLABLE = "truemark.accounts.usernames.attempted_username"
+AXES_FAILURE_LIMIT = 8
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+
+LANGUAGE_CODE = "en"
+USE_I18N = False
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": os.environ.get("TRUEMARK_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

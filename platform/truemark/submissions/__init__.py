@@ -1,0 +1,1 @@
+"""Students' work and the queue that grades it."""

@@ -1,0 +1,109 @@
+from typing import TYPE_CHECKING, Any
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from grading.text import excerpt
+from grading.verdict import OUR_FAULTS, Reason, Verdict
+from truemark.accounts.models import User
+from truemark.bank.models import Question, QuestionVersion
+from truemark.submissions.leases import LeasedJob, Priority, State, TryAgain
+
+if TYPE_CHECKING:
+    from grading.grader import Grader
+
+
+class Kind(models.TextChoices):
+    RUN = "run"
+    SUBMIT = "submit"
+
+
+class SubmissionQuerySet(models.QuerySet["Submission"]):
+    def attempts(self) -> "SubmissionQuerySet":
+        """What uses up an attempt: every Submit, graded or not, except those that we failed to grade."""
+        return self.filter(kind=Kind.SUBMIT).exclude(reason__in=sorted(OUR_FAULTS))
+
+    def counted(self) -> "SubmissionQuerySet":
+        """The attempts that have a score."""
+        return self.attempts().filter(state=State.DONE)
+
+
+class Submission(LeasedJob):
+    priority = Priority.LIVE
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="submissions")
+    question = models.ForeignKey(Question, models.PROTECT, related_name="submissions")
+    version = models.ForeignKey(QuestionVersion, models.PROTECT, related_name="submissions")
+    kind = models.CharField(max_length=8, choices=Kind.choices)
+    source = models.TextField(blank=True)
+    language = models.CharField(max_length=32)
+    received_at = models.DateTimeField(default=timezone.now)
+    idempotency_key = models.CharField(max_length=64, blank=True)
+
+    # Empty until graded. The first three repeat the verdict's, for queries.
+    status = models.CharField(max_length=16, blank=True)
+    reason = models.CharField(max_length=32, blank=True)
+    score = models.FloatField(null=True)
+    verdict = models.JSONField(null=True)
+
+    objects = SubmissionQuerySet.as_manager()
+
+    class Meta(LeasedJob.Meta):
+        ordering = ["-received_at", "-id"]
+        indexes = [*LeasedJob.Meta.indexes, models.Index(fields=["user", "question", "-received_at"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["user", "idempotency_key"], condition=~Q(idempotency_key=""), name="one_row_per_post"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Submission {self.pk}"
+
+    @property
+    def staff_verdict(self) -> Verdict | None:
+        """With hidden tests and staff notes. None until graded."""
+        return None if self.verdict is None else Verdict.from_json(self.verdict)
+
+    @property
+    def student_verdict(self) -> Verdict | None:
+        verdict = self.staff_verdict
+        return None if verdict is None else verdict.for_student()
+
+    def perform(self, grader: "Grader") -> dict[str, Any]:
+        verdict = grader.grade(self.version.load(), self.source, visible_only=self.kind == Kind.RUN)
+        if verdict.reason is Reason.SYSTEM_ERROR:
+            raise TryAgain(f"{verdict.message}\n{verdict.staff_notes}".strip())
+        return verdict_fields(verdict)
+
+    def given_up(self, why: str) -> dict[str, Any]:
+        message = "We could not grade this, through no fault of yours. It is saved and costs you no attempt."
+        hint = "Try again in a moment, and tell your instructor if it keeps happening."
+        return verdict_fields(
+            Verdict.error(Reason.SYSTEM_ERROR, message, hint=hint, staff_notes=excerpt(why))
+        )
+
+
+def verdict_fields(verdict: Verdict) -> dict[str, Any]:
+    return {
+        "status": verdict.status,
+        "reason": verdict.reason or "",
+        "score": verdict.score,
+        "verdict": verdict.to_json(),
+    }
+
+
+class Draft(models.Model):
+    """What is in a student's editor."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="drafts")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="drafts")
+    source = models.TextField(blank=True)
+    saved_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "question"], name="one_draft_per_question")]
+
+    def __str__(self) -> str:
+        return f"{self.user}'s draft of {self.question}"

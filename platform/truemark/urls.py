@@ -1,0 +1,10 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("truemark.accounts.urls")),
+    path("", include("truemark.courses.urls")),
+    path("", include("truemark.ops.urls")),
+    path("c/<slug:course_slug>/", include("truemark.bank.urls")),
+    path("c/<slug:course_slug>/", include("truemark.submissions.urls")),
+    path("c/<slug:course_slug>/", include("truemark.gradebook.urls")),
+]

@@ -1,0 +1,106 @@
+"""Fake people, courses, questions and submissions for tests."""
+
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from grading.question.model import Question as Content
+from grading.verdict import CaseResult, Verdict
+from truemark.accounts.models import User
+from truemark.bank.models import Question
+from truemark.courses.models import Course, Membership, Role
+from truemark.submissions.leases import State
+from truemark.submissions.models import Kind, Submission, verdict_fields
+
+STARTER = "def add(a, b):\n    pass\n"
+RIGHT = "def add(a, b):\n    return a + b  # the reference\n"
+WRONG = "def add(a, b):\n    return a - b\n"
+TESTS = """\
+import json
+import solution
+
+cases = [(1, 2, 3), (5, 0, 5)]
+failures = [
+    {"test": f"add({a}, {b})", "message": f"expected {want} got {got}"}
+    for a, b, want in cases
+    if (got := solution.add(a, b)) != want
+]
+print(json.dumps({"passed": len(cases) - len(failures), "failed": len(failures), "failures": failures}))
+exit(1 if failures else 0)
+"""
+
+
+@dataclass
+class Classroom:
+    course: Course
+    instructor: User
+    ta: User
+    student: User
+    other_student: User
+    outsider: User
+    """The instructor of another course."""
+    question: Question
+
+    def member(self, user):
+        return Membership.objects.get(course=self.course, user=user)
+
+
+def make_user(username, password=None, **fields):
+    fields.setdefault("name", f"Test {username.replace('-', ' ').title()}")
+    return User.objects.create_user(username, password, **fields)
+
+
+def make_member(course, username, role=Role.STUDENT, **fields):
+    user = make_user(username)
+    Membership.objects.create(course=course, user=user, role=role, **fields)
+    return user
+
+
+def make_content(slug="add", files=None, **fields):
+    defaults = {"title": "Add", "language": "python", "entry_point": "add", "statement": "Return `a + b`."}
+    fields = defaults | fields
+    texts = {"index.md": repr(fields), "starter.py": STARTER, "solution.py": RIGHT, "tests.py": TESTS}
+    encoded = {
+        path: text.encode() if isinstance(text, str) else text
+        for path, text in (texts | (files or {})).items()
+    }
+    return Content(id=slug, files=encoded, **fields)
+
+
+def make_question(course, slug="add", files=None, **fields):
+    """Called again with the same slug, it publishes a new version."""
+    return Question.publish(course, make_content(slug, files, **fields), "shared")
+
+
+def make_classroom():
+    course = Course.objects.create(slug="cs1", title="Test Course")
+    other_course = Course.objects.create(slug="elsewhere", title="Another Test Course")
+    return Classroom(
+        course=course,
+        instructor=make_member(course, "instructor", Role.INSTRUCTOR),
+        ta=make_member(course, "ta", Role.TA),
+        student=make_member(course, "student"),
+        other_student=make_member(course, "other-student"),
+        outsider=make_member(other_course, "outsider", Role.INSTRUCTOR),
+        question=make_question(course),
+    )
+
+
+def make_verdict(*passed):
+    return Verdict.of_tests([CaseResult(f"test {number}", ok) for number, ok in enumerate(passed, 1)])
+
+
+def make_submission(user, question, verdict=None, *, source=WRONG, kind=Kind.SUBMIT, **fields):
+    """Graded if it is given a verdict; otherwise waiting, but in no queue."""
+    if verdict is not None:
+        fields |= {"state": State.DONE, "finished_at": timezone.now(), **verdict_fields(verdict)}
+    version = question.version
+    return Submission.objects.create(
+        user=user,
+        question=question,
+        version=version,
+        language=version.language,
+        kind=kind,
+        source=source,
+        **fields,
+    )
