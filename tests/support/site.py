@@ -1,0 +1,75 @@
+"""A real `manage.py serve`, with its own data folder and port."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from truemark.ops.processes import spawn, stop, wait_until_ready
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+MANAGE = (sys.executable, str(CHECKOUT / "manage.py"))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def bare_environment():
+    """This process's environment without the test run's own database, queue and settings."""
+    ours = ("DATABASE_URL", "REDIS_URL", "DJANGO_", "TRUEMARK_", "PYTHONPATH")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+
+
+class Site:
+    """Uses SQLite and a private Redis unless `environment` names others."""
+
+    def __init__(self, folder, *, environment=None, program=MANAGE):
+        self.folder = folder
+        self.data = folder / "data"
+        self.log = folder / "serve.log"
+        self.program = program
+        self.environment = bare_environment() | {"TRUEMARK_DATA": str(self.data)} | (environment or {})
+        self.process = None
+        self.url = None
+        self.sign_in_url = None
+
+    @property
+    def output(self):
+        return self.log.read_text(errors="replace")
+
+    def start(self, *options):
+        command = [*self.program, "serve", "--port", "0", "--workers", "1", *map(str, options)]
+        with self.log.open("wb") as log:
+            self.process = spawn(command, env=self.environment, cwd=self.folder, stdout=log, stderr=log)
+        if not wait_until_ready(self.process, lambda: "Ctrl-C" in self.output, timeout=300):
+            self.stop()
+            raise RuntimeError(f"serve did not start:\n{self.output}")
+        self.url = re.search(r"running at (\S+)/", self.output)[1]
+        link = re.search(rf"{re.escape(self.url)}/\S+", self.output)
+        self.sign_in_url = link and link[0]
+        return self
+
+    def stop(self):
+        if self.process is not None:
+            stop([self.process], grace=30)
+
+    def run(self, *arguments):
+        """Run a management command on this site's data and return the finished process."""
+        command = [*self.program, *map(str, arguments)]
+        return subprocess.run(
+            command, env=self.environment, cwd=self.folder, capture_output=True, text=True, timeout=300
+        )
+
+    def manage(self, *arguments):
+        """The output of a management command that must succeed."""
+        finished = self.run(*arguments)
+        assert finished.returncode == 0, finished.stdout + finished.stderr
+        return finished.stdout
+
+    def python(self, code):
+        """What `code` prints when it runs with this site's models."""
+        return self.manage("shell", "--verbosity", "0", "--command", code)
