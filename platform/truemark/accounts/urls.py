@@ -1,4 +1,12 @@
-from django.urls import URLPattern
+from django.contrib.auth.views import LogoutView
+from django.urls import path
+
+from truemark.accounts import views
 
 app_name = "accounts"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("sign-in/", views.SignIn.as_view(), name="login"),
+    path("sign-in/<uidb64>/<token>/", views.SignInByLink.as_view(), name="link"),
+    path("sign-out/", LogoutView.as_view(), name="logout"),
+    path("password/", views.ChangePassword.as_view(), name="change_password"),
+]

@@ -1,0 +1,51 @@
+from typing import Any
+
+from django.contrib.auth import forms as auth_forms
+from django.forms import BaseForm
+
+from truemark.accounts.models import User
+
+PASSWORD_HELP = "At least 8 characters. Not a common password, all digits, or close to your username."
+
+
+def _word_password_fields(form: BaseForm, first: str, second: str) -> None:
+    form.fields[first].help_text = PASSWORD_HELP
+    form.fields[second].label = "Confirm password"
+    form.fields[second].help_text = ""
+
+
+class SignInForm(auth_forms.AuthenticationForm):
+    error_messages = {
+        **auth_forms.AuthenticationForm.error_messages,
+        "invalid_login": "That username and password do not match. Check both and try again.",
+    }
+
+
+class SignUpForm(auth_forms.BaseUserCreationForm):  # type: ignore[type-arg]
+    class Meta:
+        model = User
+        fields = ["name", "username", "email"]
+        labels = {"name": "Full name"}
+        help_texts = {"username": "Letters, digits and . _ - + @, with no spaces."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _word_password_fields(self, "password1", "password2")
+        self.fields["name"].required = True
+        self.fields["name"].widget.attrs["autocomplete"] = "name"
+        self.fields["username"].widget.attrs.update(
+            autocomplete="username", autocapitalize="none", autofocus=False
+        )
+
+
+class SetPasswordForm(auth_forms.SetPasswordForm):  # type: ignore[type-arg]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _word_password_fields(self, "new_password1", "new_password2")
+
+
+class ChangePasswordForm(auth_forms.PasswordChangeForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _word_password_fields(self, "new_password1", "new_password2")
+        self.fields["old_password"].label = "Current password"

@@ -1,0 +1,22 @@
+"""Tells browsers to run only our own script and style files, should a user's text ever escape a template."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+# The editor draws its marks from data: images, and a statement may show an image from another site.
+POLICY = (
+    "default-src 'self'; img-src 'self' data: https:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def middleware(get_response: Handler) -> Handler:
+    def add_policy(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return add_policy

@@ -1,0 +1,92 @@
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.views import redirect_to_login
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from truemark.accounts.forms import SignUpForm
+from truemark.accounts.models import User
+from truemark.accounts.views import PASSWORD_BACKEND
+from truemark.courses.access import courses_of, instructor_view
+from truemark.courses.models import Course, Membership, Role, new_join_code
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    if not isinstance(request.user, User):
+        return redirect_to_login(request.path)
+    courses = list(courses_of(request.user))
+    if len(courses) == 1:
+        return _enter(courses[0])
+    return render(request, "courses/home.html", {"courses": courses})
+
+
+@never_cache
+@sensitive_post_parameters("password1", "password2")
+def join(request: HttpRequest, code: str) -> HttpResponse:
+    course = Course.objects.filter(join_code=code).first()
+    if course is None:
+        return render(request, "courses/join_expired.html", status=404)
+    if isinstance(request.user, User):
+        return _join_signed_in(request, course, request.user)
+    return _join_with_new_account(request, course)
+
+
+def _join_signed_in(request: HttpRequest, course: Course, user: User) -> HttpResponse:
+    if courses_of(user).filter(pk=course.pk).exists():
+        return _enter(course)
+    # The link is shared with the whole class, so it must not undo a removal.
+    if course.memberships.filter(user=user, active=False).exists():
+        return render(request, "courses/join.html", {"course": course, "removed": True}, status=403)
+    if request.method != "POST":
+        return render(request, "courses/join.html", {"course": course})
+    Membership.objects.get_or_create(course=course, user=user)
+    return _welcome(request, course)
+
+
+def _join_with_new_account(request: HttpRequest, course: Course) -> HttpResponse:
+    form = SignUpForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        user = form.save(commit=False)  # Hashes the password, which is slow, before any lock is held.
+        try:
+            with transaction.atomic():
+                user.save()
+                Membership.objects.create(course=course, user=user)
+        except IntegrityError:
+            form.add_error("username", "That username is taken. If it is yours, sign in instead.")
+        else:
+            login(request, user, PASSWORD_BACKEND)
+            return _welcome(request, course)
+    return render(request, "courses/join.html", {"course": course, "form": form})
+
+
+def _welcome(request: HttpRequest, course: Course) -> HttpResponse:
+    messages.success(request, f"Welcome to {course.title}.")
+    return _enter(course)
+
+
+def _enter(course: Course) -> HttpResponse:
+    return redirect("submissions:questions", course.slug)
+
+
+@instructor_view
+def invite(request: HttpRequest, member: Membership) -> HttpResponse:
+    course = member.course
+    context = {
+        "join_url": request.build_absolute_uri(reverse("courses:join", args=[course.join_code])),
+        "is_local": request.get_host().startswith(("localhost", "127.0.0.1", "[::1]")),
+        "student_count": course.memberships.filter(role=Role.STUDENT, active=True).count(),
+    }
+    return render(request, "courses/invite.html", context)
+
+
+@instructor_view
+@require_POST
+def renew_join_link(request: HttpRequest, member: Membership) -> HttpResponse:
+    Course.objects.filter(pk=member.course.pk).update(join_code=new_join_code())
+    messages.success(request, "The link is renewed. The old one no longer works.")
+    return redirect("courses:invite", member.course.slug)
