@@ -1,0 +1,3 @@
+def main():
+    """Read readings until "done", then print their average."""
+    line = input()
