@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from truemark.bank import views
 
 app_name = "bank"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("imports/", views.reports, name="reports"),
+    path("imports/<int:pk>/", views.report, name="report"),
+]

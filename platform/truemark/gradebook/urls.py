@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from truemark.gradebook import views
 
 app_name = "gradebook"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("gradebook/", views.index, name="index"),
+    path("gradebook/export/", views.export, name="export"),
+    path("gradebook/<int:user_id>/", views.student, name="student"),
+]

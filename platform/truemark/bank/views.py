@@ -1,0 +1,44 @@
+from collections import Counter
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from truemark.bank.models import ImportReport, Outcome
+from truemark.courses.access import staff_view
+from truemark.courses.models import Membership
+
+_MOST_URGENT_FIRST = ("refused", "warned", "clean", "archived")
+
+
+def _standing(report: ImportReport) -> str:
+    if report.outcome == Outcome.ARCHIVED:
+        return "archived"
+    if report.errors:
+        return "refused"
+    return "warned" if report.warnings else "clean"
+
+
+@staff_view
+def reports(request: HttpRequest, member: Membership) -> HttpResponse:
+    found = member.course.import_reports.select_related("question__current")
+    rows = [(_standing(report), report) for report in found.defer("question__current__stored")]
+    context = {
+        "course": member.course,
+        "rows": sorted(rows, key=lambda row: _MOST_URGENT_FIRST.index(row[0])),
+        "counts": Counter(standing for standing, _ in rows),
+        "imported_at": max((report.imported_at for _, report in rows), default=None),
+    }
+    return render(request, "bank/reports.html", context)
+
+
+@staff_view
+def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    found = get_object_or_404(member.course.import_reports, pk=pk)
+    context = {
+        "course": member.course,
+        "report": found,
+        "standing": _standing(found),
+        "question": found.question,
+        "versions": found.question.versions.defer("stored").order_by("-number") if found.question else [],
+    }
+    return render(request, "bank/report.html", context)
