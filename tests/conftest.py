@@ -29,7 +29,7 @@ atexit.register(POSTGRES.remove)
 def set_up_django():
     for name in [name for name in os.environ if name.startswith("TRUEMARK_") or name == "DATABASE_URL"]:
         del os.environ[name]
-    (SCRATCH / "data").mkdir()
+    (SCRATCH / "data").mkdir(mode=0o700)
     os.environ["TRUEMARK_DATA"] = str(SCRATCH / "data")
     os.environ["REDIS_URL"] = REDIS.url
     os.environ["DJANGO_SETTINGS_MODULE"] = "truemark.settings"

@@ -1,0 +1,46 @@
+import re
+import subprocess
+import sys
+import sysconfig
+from urllib.request import ProxyHandler, build_opener
+
+from tests.support.site import CHECKOUT, Site
+
+WHERE_AND_WHAT = """
+import grading, truemark
+from truemark.bank.models import Question
+print(grading.__file__, truemark.__file__, *Question.objects.values_list("slug", flat=True), sep="\\n")
+"""
+
+
+def install_wheel(folder):
+    """Builds the wheel into a new environment that borrows our dependencies, so no index is needed."""
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=CHECKOUT, check=True
+    )
+    environment = folder / "environment"
+    subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+    pip = [environment / "bin/pip", "install", "--quiet", "--no-index", "--no-deps"]
+    subprocess.run([*pip, *folder.glob("*.whl")], check=True)
+    # A folder named in a .pth file has its own .pth files ignored, so the checkout stays out of sight.
+    [packages] = environment.glob("lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    return environment
+
+
+def test_the_installed_command_serves_pages_static_files_and_examples(tmp_path):
+    environment = install_wheel(tmp_path)
+    site = Site(tmp_path, program=[str(environment / "bin/truemark")])
+    web = build_opener(ProxyHandler({}))
+    try:
+        site.start()
+        page = web.open(site.url).read().decode()
+        assets = re.findall(r'"(/static/[^"]+)"', page)
+        assert "Sign in" in page and assets
+        assert all(web.open(site.url + asset).read() for asset in assets)
+        grading, truemark, *questions = site.python(WHERE_AND_WHAT).splitlines()
+    finally:
+        site.stop()
+    assert grading.startswith(str(environment)) and truemark.startswith(str(environment))
+    assert set(questions) == {index.parent.name for index in CHECKOUT.glob("questions/*/index.md")}
+    assert "add-two-numbers" in questions
