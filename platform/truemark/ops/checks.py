@@ -33,7 +33,7 @@ def secret_key_is_long(**kwargs: Any) -> list[checks.CheckMessage]:
         return []
     return [
         checks.Error(
-            f"The secret key has fewer than {SHORTEST_SECRET_KEY} characters. Whoever guesses it can sign in.",
+            f"The secret key has fewer than {SHORTEST_SECRET_KEY} characters, so it can be guessed.",
             hint="Unset TRUEMARK_SECRET_KEY, or set it to the output of `openssl rand -base64 48`.",
             id="truemark.E002",
         )
