@@ -1,0 +1,1 @@
+"""Grades Java code questions. `grader.JavaGrader` is the way in."""

@@ -1,0 +1,53 @@
+"""Grades a Java submission.
+
+1. A warm compiler (compiler.py) compiles the submission without the tests, then the tests against it
+   (build.py).
+2. A fresh JVM in a fresh sandbox gets the class files over a socket and runs the tests (run.py, harness/).
+   The tests' report and exit code come back on that socket, apart from what the submission prints.
+3. ending.py reads the result into a verdict.
+"""
+
+from pathlib import Path
+
+from grading.feedback import question_limits
+from grading.java.build import Builder, BuildError
+from grading.java.compiler import Compiler
+from grading.java.ending import FinishedRun, verdict_of
+from grading.java.run import run
+from grading.java.sources import Layout
+from grading.java.toolchain import Harness, Toolchain
+from grading.question.model import Question
+from grading.sandbox import Sandbox
+from grading.verdict import Verdict
+
+
+class JavaGrader:
+    """For one thread at a time, like its sandbox. It looks for the JDK, and starts the compiler, on first use."""
+
+    def __init__(self, sandbox: Sandbox, jdk: Path | None = None) -> None:
+        self._sandbox = sandbox
+        self._jdk = jdk
+        self._tools: tuple[Harness, Compiler] | None = None
+
+    def grade(self, question: Question, source: str, *, visible_only: bool) -> Verdict:
+        """Raises SandboxError when the host is at fault."""
+        harness, compiler = self._ready()
+        layout = Layout.of(question)
+        jars = harness.toolchain.require_junit() if layout.needs_junit else ()
+        try:
+            program = Builder(compiler, question, layout, jars).build(source)
+        except BuildError as error:
+            return error.verdict
+        outcome, events = run(harness, program, question_limits(question), visible_only=visible_only)
+        verdict = verdict_of(FinishedRun(question, source, program, outcome, events, visible_only))
+        return verdict.without_hidden_tests() if visible_only else verdict
+
+    def close(self) -> None:
+        if self._tools:
+            self._tools[1].close()
+
+    def _ready(self) -> tuple[Harness, Compiler]:
+        if self._tools is None:
+            harness = Harness(self._sandbox, Toolchain.find(self._jdk))
+            self._tools = harness, Compiler(harness)
+        return self._tools

@@ -1,0 +1,180 @@
+package truemark;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Disabled;
+import org.junit.jupiter.engine.JupiterTestEngine;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.TestTag;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.ClassSource;
+import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.TestPlan;
+import org.junit.platform.launcher.core.LauncherConfig;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+import org.opentest4j.AssertionFailedError;
+
+/** Runs JUnit 5 tests, and sends the host one row for each. */
+final class JUnitTests implements Runner.Protocol, TestExecutionListener {
+    private static final int MAX_TEXT = 32_000;
+    private static final String POINTS = "points:";
+
+    private final Set<TestIdentifier> finished = new HashSet<>();
+    private Channel host;
+    private JUnitOutput output;
+    private TestPlan plan;
+
+    /** The request holds the output limit, whether to leave out hidden tests, and the test classes. */
+    @Override
+    public void run(Channel.Message request, MemoryLoader loader, Channel host) throws Exception {
+        this.host = host;
+        output = new JUnitOutput(host, Long.parseLong(request.text(2)));
+        var discovery = LauncherDiscoveryRequestBuilder.request().enableImplicitConfigurationParameters(false);
+        if (request.text(3).equals("visible")) {
+            PostDiscoveryFilter visible = test -> FilterResult.includedIf(!isHidden(test.getTags(), test.getSource()));
+            discovery.filters(visible);
+        }
+        for (int i = 4; i < request.fields().length; i++) {
+            discovery.selectors(DiscoverySelectors.selectClass(Class.forName(request.text(i), false, loader)));
+        }
+        LauncherConfig config = LauncherConfig.builder()
+                .enableTestEngineAutoRegistration(false)
+                .enableTestExecutionListenerAutoRegistration(false)
+                .enablePostDiscoveryFilterAutoRegistration(false)
+                .enableLauncherDiscoveryListenerAutoRegistration(false)
+                .enableLauncherSessionListenerAutoRegistration(false)
+                .addTestEngines(new JupiterTestEngine())
+                .build();
+        LauncherFactory.create(config).execute(discovery.build(), this);
+        host.send("all run");
+    }
+
+    @Override
+    public void testPlanExecutionStarted(TestPlan plan) {
+        this.plan = plan;
+    }
+
+    @Override
+    public void executionStarted(TestIdentifier test) {
+        output.hide(isHidden(test));
+    }
+
+    /** A test that its author disabled is no test. Any other skip may depend on the submission, and fails. */
+    @Override
+    public void executionSkipped(TestIdentifier test, String reason) {
+        finished.add(test);
+        if (!isDisabled(test)) {
+            unfinishedLeaves(test).forEach(leaf -> sendRow(leaf, "skipped", reason, null));
+        }
+    }
+
+    @Override
+    public void executionFinished(TestIdentifier test, TestExecutionResult result) {
+        Throwable thrown = result.getThrowable().orElse(null);
+        if (thrown != null) {
+            boolean aborted = result.getStatus() == TestExecutionResult.Status.ABORTED;
+            String kind = aborted ? "skipped" : thrown instanceof AssertionError ? "failed" : "threw";
+            String detail = kind.equals("threw") ? Runner.trace(thrown) : messageOf(thrown);
+            unfinishedLeaves(test).forEach(leaf -> sendRow(leaf, kind, detail, thrown));
+        } else if (test.isTest()) {
+            sendRow(test, "passed", "", null);
+        }
+        finished.add(test);
+        output.hide(plan.getParent(test).map(this::isHidden).orElse(false));
+    }
+
+    /** The tests that a failure of `test` takes with it, as when a `@BeforeAll` throws. Never none. */
+    private List<TestIdentifier> unfinishedLeaves(TestIdentifier test) {
+        List<TestIdentifier> leaves = plan.getDescendants(test).stream()
+                .filter(other -> plan.getChildren(other).isEmpty() && !finished.contains(other))
+                .filter(other -> lineage(other).noneMatch(this::isDisabled))
+                .toList();
+        return leaves.isEmpty() ? List.of(test) : leaves;
+    }
+
+    private void sendRow(TestIdentifier test, String kind, String detail, Throwable thrown) {
+        finished.add(test);
+        String expected = null;
+        String actual = null;
+        if (thrown instanceof AssertionFailedError failure && failure.isExpectedDefined() && failure.isActualDefined()) {
+            expected = failure.getExpected().getStringRepresentation();
+            actual = failure.getActual().getStringRepresentation();
+        }
+        Optional<MethodSource> method = lineage(test)
+                .flatMap(step -> step.getSource().stream())
+                .filter(MethodSource.class::isInstance)
+                .map(MethodSource.class::cast)
+                .findFirst();
+        String points = lineage(test)
+                .flatMap(step -> step.getTags().stream())
+                .map(TestTag::getName)
+                .filter(tag -> tag.startsWith(POINTS))
+                .findFirst()
+                .orElse(POINTS + 1);
+        boolean hidden = isHidden(test);
+        host.send("row", kind, cut(nameOf(test)), method.map(MethodSource::getClassName).orElse(""),
+                method.map(MethodSource::getMethodName).orElse(""), points, hidden, cut(detail),
+                expected != null, cut(expected), cut(actual), hidden ? output.takeHidden() : "");
+    }
+
+    /** The display names below the outermost class, without the parameter lists that JUnit adds. */
+    private String nameOf(TestIdentifier test) {
+        List<TestIdentifier> steps = lineage(test).toList();
+        String name = "";
+        for (TestIdentifier step : steps.subList(0, Math.max(1, steps.size() - 2))) {
+            String part = step.getDisplayName();
+            if (step.getSource().orElse(null) instanceof MethodSource method
+                    && part.startsWith(method.getMethodName() + "(")
+                    && plan.getParent(step).flatMap(TestIdentifier::getSource).orElse(null) instanceof ClassSource) {
+                part = method.getMethodName();
+            }
+            name = name.isEmpty() ? part : part + " \u203a " + name;
+        }
+        return name;
+    }
+
+    /** The test, then each container around it. */
+    private Stream<TestIdentifier> lineage(TestIdentifier test) {
+        return Stream.iterate(test, step -> step != null, step -> plan.getParent(step).orElse(null));
+    }
+
+    private boolean isHidden(TestIdentifier test) {
+        return lineage(test).anyMatch(step -> isHidden(step.getTags(), step.getSource()));
+    }
+
+    private static boolean isHidden(Set<TestTag> tags, Optional<TestSource> source) {
+        return tags.contains(TestTag.create("hidden"))
+                || source.orElse(null) instanceof MethodSource method && method.getMethodName().startsWith("hidden");
+    }
+
+    private boolean isDisabled(TestIdentifier test) {
+        TestSource source = test.getSource().orElse(null);
+        if (source instanceof MethodSource method) {
+            return AnnotationSupport.isAnnotated(method.getJavaMethod(), Disabled.class);
+        }
+        return source instanceof ClassSource type && AnnotationSupport.isAnnotated(type.getJavaClass(), Disabled.class);
+    }
+
+    private static String messageOf(Throwable thrown) {
+        try {
+            return thrown.getMessage();
+        } catch (RuntimeException | StackOverflowError broken) {
+            // JUnit swallows what a listener throws, and the row would be lost.
+            return thrown.getClass().getName();
+        }
+    }
+
+    private static String cut(String text) {
+        return text == null ? "" : text.substring(0, Math.min(text.length(), MAX_TEXT));
+    }
+}

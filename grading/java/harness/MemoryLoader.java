@@ -1,0 +1,58 @@
+package truemark;
+
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Holds the tests' and the submission's classes, which are never on disk. They share one loader because
+ * the JVM grants package-private access only within a loader, and beginners often leave out `public`.
+ */
+final class MemoryLoader extends ClassLoader {
+    private final Map<String, byte[]> classes = new HashMap<>();
+    private final Set<String> testClasses = new HashSet<>();
+
+    MemoryLoader() {
+        super(MemoryLoader.class.getClassLoader());
+    }
+
+    void add(String name, byte[] bytes, boolean isTest) {
+        classes.put(name, bytes);
+        if (isTest) {
+            testClasses.add(name);
+        }
+    }
+
+    boolean holds(String name) {
+        return classes.containsKey(name);
+    }
+
+    boolean isTest(String name) {
+        return testClasses.contains(name);
+    }
+
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+        byte[] bytes = classes.get(name);
+        if (bytes == null) {
+            throw new ClassNotFoundException(name);
+        }
+        return defineClass(name, bytes, 0, bytes.length);
+    }
+
+    /** Data files in the work folder are resources too, as `@CsvFileSource` expects. */
+    @Override
+    protected URL findResource(String name) {
+        try {
+            Path file = Path.of(name);
+            return Files.isRegularFile(file) ? file.toUri().toURL() : null;
+        } catch (MalformedURLException notAFile) {
+            return null;
+        }
+    }
+}

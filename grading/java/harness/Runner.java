@@ -1,0 +1,74 @@
+package truemark;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.lang.reflect.InvocationTargetException;
+
+/** Receives the classes, runs the tests once and tells the host how they ended. */
+public final class Runner {
+    /** What drives a kind of test file. It returns when the tests are over. */
+    interface Protocol {
+        void run(Channel.Message request, MemoryLoader loader, Channel host) throws Exception;
+    }
+
+    /** The host points the tests' calls of System.exit here. */
+    public static final class TestsExit {
+        public static void exit(int code) {
+            host.send("exit", code);
+            System.exit(code);
+        }
+    }
+
+    /** The host points the submission's calls of System.exit here. */
+    public static final class SubmissionExit {
+        public static void exit(int code) {
+            host.send("submission exit", trace(new Throwable()));
+            Runtime.getRuntime().halt(code);
+        }
+    }
+
+    static final OutputStream STDOUT = new FileOutputStream(FileDescriptor.out);
+    static final OutputStream STDERR = new FileOutputStream(FileDescriptor.err);
+    private static Channel host;
+
+    static void run(Channel channel) throws IOException, ReflectiveOperationException {
+        host = channel;
+        MemoryLoader loader = new MemoryLoader();
+        Channel.Message message = host.receive();
+        for (; !message.kind().equals("run"); message = host.receive()) {
+            loader.add(message.text(1), message.fields()[2], message.kind().equals("test class"));
+        }
+        // By name, since the JUnit protocol is built only where JUnit is installed.
+        var protocol = (Protocol) Class.forName(message.text(1)).getDeclaredConstructor().newInstance();
+        Thread.currentThread().setContextClassLoader(loader);
+        host.send("started");
+        try {
+            protocol.run(message, loader, host);
+        } catch (Throwable thrown) {
+            host.send("crash", trace(thrown instanceof InvocationTargetException ? thrown.getCause() : thrown));
+            Runtime.getRuntime().halt(1);
+        }
+        TestsExit.exit(0);
+    }
+
+    static PrintStream printing(OutputStream target) {
+        return new PrintStream(target, true, UTF_8);
+    }
+
+    static String trace(Throwable thrown) {
+        try {
+            StringWriter text = new StringWriter();
+            thrown.printStackTrace(new PrintWriter(text));
+            return text.toString();
+        } catch (RuntimeException | StackOverflowError brokenGetMessage) {
+            return thrown.getClass().getName();
+        }
+    }
+}

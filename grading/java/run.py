@@ -1,0 +1,129 @@
+"""Runs a built program in a fresh JVM, and gathers what the harness says on its channel."""
+
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from grading.java import wire
+from grading.java.build import Program
+from grading.java.classfile import redirect_exit
+from grading.java.toolchain import Harness
+from grading.sandbox import Job, Limits, Outcome
+from grading.text import printable
+
+# What the JVM and JUnit need for themselves comes on top of the question's limits.
+_JVM_SECONDS = 0.3
+_JUNIT_SECONDS = 1.5
+_YOUNG_HEAP_MB = 32
+_HARNESS_HEAP_MB = 16
+_OUTSIDE_HEAP_MB = 160
+_JVM_THREADS = 24
+_CHANNEL_BYTES = 32 << 20
+
+
+@dataclass
+class Events:
+    """What the harness reported."""
+
+    started: bool = False
+    printed: bytearray = field(default_factory=bytearray)
+    """Standard output of a hand-written test file, without the submission's."""
+    rows: list[list[str]] = field(default_factory=list)
+    all_run: bool = False
+    exit_code: int | None = None
+    """As the tests chose it."""
+    crash: str | None = None
+    """The trace of an exception that ended the tests."""
+    submission_exit: str | None = None
+    """The trace of the submission's call of System.exit."""
+    too_much_output: bool = False
+
+    def note(self, message: wire.Message) -> None:
+        match message:
+            case [b"started"]:
+                self.started = True
+            case [b"print", text]:
+                self.printed += text
+            case [b"row", *fields]:
+                self.rows.append([printable(value) for value in fields])
+            case [b"all run"]:
+                self.all_run = True
+            case [b"exit", code] if self.exit_code is None:
+                with suppress(ValueError):
+                    self.exit_code = int(code) % 256
+            case [b"crash", trace]:
+                self.crash = printable(trace)
+            case [b"submission exit", trace]:
+                self.submission_exit = printable(trace)
+            case [b"output limit"]:
+                self.too_much_output = True
+
+
+def run(harness: Harness, program: Program, limits: Limits, *, visible_only: bool) -> tuple[Outcome, Events]:
+    heap = limits.memory_mb + _YOUNG_HEAP_MB + _HARNESS_HEAP_MB
+    command = harness.command(
+        "run",
+        "-ea",
+        f"-Xmx{heap}m",
+        f"-Xms{_YOUNG_HEAP_MB + _HARNESS_HEAP_MB}m",
+        # A fixed young generation leaves room for one array as large as the limit.
+        f"-Xmn{_YOUNG_HEAP_MB}m",
+        "-XX:+ExitOnOutOfMemoryError",
+        "-XX:MaxJavaStackTraceDepth=200",
+        "-XX:-OmitStackTraceInFastThrow",
+        "-XX:ActiveProcessorCount=2",
+    )
+    padded = Limits(
+        cpu_seconds=limits.cpu_seconds + (_JUNIT_SECONDS if program.layout.is_junit else _JVM_SECONDS),
+        memory_mb=heap + _OUTSIDE_HEAP_MB,
+        output_bytes=limits.output_bytes,
+        processes=limits.processes + _JVM_THREADS,
+    )
+    request = _request(program, limits, visible_only)
+    ours, theirs = socket.socketpair()
+    with ours, ThreadPoolExecutor(1) as pool:
+        with theirs:
+            job = Job(command, program.layout.data, limits=padded, channels=[theirs.fileno()])
+            running = harness.sandbox.start(job)
+        events = pool.submit(_converse, ours, request, limits.output_bytes)
+        try:
+            outcome = running.wait()
+        except BaseException:
+            running.kill()
+            raise
+        finally:
+            # What was sent can still be read; after that the reader sees the end.
+            ours.shutdown(socket.SHUT_RDWR)
+        return outcome, events.result()
+
+
+def _request(program: Program, limits: Limits, visible_only: bool) -> bytes:
+    sides = (
+        ("submission class", program.submission, "truemark/Runner$SubmissionExit"),
+        ("test class", program.tests, "truemark/Runner$TestsExit"),
+    )
+    classes = b"".join(
+        wire.encode(kind, name, redirect_exit(content, exit_class))
+        for kind, files, exit_class in sides
+        for name, content in files.items()
+    )
+    protocol = ["truemark.HandWritten"]
+    if program.layout.is_junit:
+        protocol = ["truemark.JUnitTests", str(limits.output_bytes), "visible" if visible_only else "all"]
+    return classes + wire.encode("run", *protocol, *program.start_classes)
+
+
+def _converse(channel: socket.socket, request: bytes, output_bytes: int) -> Events:
+    events = Events()
+    with suppress(ConnectionError), channel.makefile("rb") as stream:
+        channel.sendall(request)
+        try:
+            for message in wire.messages(stream, _CHANNEL_BYTES):
+                events.note(message)
+                if len(events.printed) > output_bytes:
+                    raise wire.TooLongError
+        except wire.TooLongError:
+            events.too_much_output = True
+            channel.shutdown(socket.SHUT_RDWR)
+    return events

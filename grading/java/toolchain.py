@@ -1,0 +1,115 @@
+"""Finds the JDK and JUnit, and builds the harness with them."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from io import BytesIO
+from pathlib import Path
+from typing import Self
+from zipfile import ZipFile
+
+from grading.sandbox import PATH, Job, Limits, Sandbox, SandboxError
+from grading.text import excerpt
+
+OLDEST_JDK = 17
+JUNIT_FOLDER = Path("/usr/share/java")
+_JUNIT_JARS = (
+    "junit-jupiter-api",
+    "junit-jupiter-params",
+    "junit-jupiter-engine",
+    "junit-platform-commons",
+    "junit-platform-engine",
+    "junit-platform-launcher",
+    "opentest4j",
+    "apiguardian-api",
+    "univocity-parsers",
+)
+_HARNESS = Path(__file__).parent / "harness"
+_BUILD_LIMITS = Limits(cpu_seconds=60, memory_mb=768)
+# Runs are short, so a quick start and a small footprint count for more than peak speed.
+_JVM_OPTIONS = (
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:-UsePerfData",
+    "-XX:+DisableAttachMechanism",
+    "-XX:+DisplayVMOutputToStderr",
+    "-Xlog:disable",
+    "-Xss8m",
+    "-Dfile.encoding=UTF-8",
+)
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    home: Path
+    release: str
+    """The JDK's own description of its version."""
+    junit_jars: tuple[str, ...]
+    """Empty where JUnit 5 is not installed."""
+
+    @classmethod
+    def find(cls, home: Path | None = None, junit_folder: Path = JUNIT_FOLDER) -> Self:
+        """The system's JDK, or the one in `home`, which must be under /usr for the sandbox to see it."""
+        javac = shutil.which("javac", path=home / "bin" if home else PATH)
+        remedy = f"Install JDK {OLDEST_JDK} or later: apt install default-jdk-headless"
+        if javac is None:
+            raise SandboxError(f"Java questions need a JDK, and none was found. {remedy}")
+        home = Path(javac).resolve().parents[1]
+        release = (home / "release").read_text() if (home / "release").is_file() else ""
+        version = re.search(r'JAVA_VERSION="(\d+)', release)
+        if version is None or int(version[1]) < OLDEST_JDK:
+            raise SandboxError(f"The JDK in {home} is too old. {remedy}")
+        jars = [(junit_folder / f"{name}.jar").resolve() for name in _JUNIT_JARS]
+        return cls(home, release, tuple(map(str, jars)) if all(jar.is_file() for jar in jars) else ())
+
+    def require_junit(self) -> tuple[str, ...]:
+        if not self.junit_jars:
+            raise SandboxError("This question needs JUnit 5, which was not found. Run: apt install junit5")
+        return self.junit_jars
+
+
+class Harness:
+    """Our own Java code, built once for each toolchain and kept in the sandbox's cache."""
+
+    def __init__(self, sandbox: Sandbox, toolchain: Toolchain) -> None:
+        self.sandbox = sandbox
+        self.toolchain = toolchain
+        self._sources = {
+            path.name: path.read_bytes()
+            for path in sorted(_HARNESS.glob("*.java"))
+            if toolchain.junit_jars or not path.name.startswith("JUnit")
+        }
+        digest = sha256(repr((toolchain, self._sources, self._manifest())).encode()).hexdigest()
+        self._jar = sandbox.cached(f"java-harness-{digest[:16]}", self._build) + "/harness.jar"
+
+    def command(self, program: str, *options: str) -> list[str]:
+        return [str(self.toolchain.home / "bin/java"), *_JVM_OPTIONS, *options, "-jar", self._jar, program]
+
+    def _manifest(self) -> str:
+        # The option --add-opens would do too, but it turns off part of the JVM's start-up archive.
+        jars = "".join(f"\n  {jar}" for jar in self.toolchain.junit_jars)
+        return f"Main-Class: truemark.Main\nAdd-Opens: java.base/java.io\nClass-Path: {jars}\n"
+
+    def _build(self) -> Mapping[str, bytes]:
+        command = [
+            str(self.toolchain.home / "bin/javac"),
+            *(f"-J{option}" for option in (*_JVM_OPTIONS, "-Xmx256m")),
+            *("-proc:none", "-XDstringConcat=inline", "-nowarn", "-d", "."),
+            *("-cp", ":".join(self.toolchain.junit_jars) or "."),
+            *self._sources,
+        ]
+        job = Job(command, self._sources, limits=_BUILD_LIMITS, collect=["truemark/*.class"])
+        outcome = self.sandbox.run(job)
+        if not outcome.ok:
+            problem = excerpt(outcome.stdout + outcome.stderr) or outcome.limit
+            raise SandboxError(
+                f"The JDK in {self.toolchain.home} could not build the Java harness: {problem}"
+            )
+        jar = BytesIO()
+        with ZipFile(jar, "w") as archive:
+            archive.writestr("META-INF/MANIFEST.MF", self._manifest())
+            for path, content in outcome.files.items():
+                archive.writestr(path, content)
+        return {"harness.jar": jar.getvalue()}
