@@ -62,5 +62,5 @@ def redis_socket(data: Path) -> Path:
 
 def _unusable(data: Path, error: OSError) -> ImproperlyConfigured:
     return ImproperlyConfigured(
-        f"Cannot use the data folder {data}: {error.strerror}. Set TRUEMARK_DATA to a folder you may write to."
+        f"Cannot use the data folder {data}: {error.strerror}. Set TRUEMARK_DATA to a writable one."
     )

@@ -140,3 +140,13 @@ class ImportReport(models.Model):
     @property
     def ok(self) -> bool:
         return not self.errors
+
+
+class ImportSource(models.Model):
+    """The folder that a course's questions last came from."""
+
+    course = models.OneToOneField(Course, models.CASCADE, related_name="import_source")
+    directory = models.TextField()
+
+    def __str__(self) -> str:
+        return self.directory

@@ -1,3 +1,4 @@
+import re
 import secrets
 from zoneinfo import available_timezones
 
@@ -80,6 +81,16 @@ class Membership(models.Model):
         return self.role == Role.INSTRUCTOR
 
 
+def course_named(slug: str) -> Course:
+    """Made when first asked for."""
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", slug):
+        raise ValueError(
+            f"{slug!r} cannot name a course. Use up to 60 letters, digits and hyphens, as in cs-101."
+        )
+    title = "Programming" if slug == DEFAULT_COURSE_SLUG else slug
+    return Course.objects.get_or_create(slug=slug, defaults={"title": title})[0]
+
+
 def default_course() -> Course:
-    """The course that needs no set-up, made when first asked for."""
-    return Course.objects.get_or_create(slug=DEFAULT_COURSE_SLUG, defaults={"title": "Programming"})[0]
+    """The course that needs no set-up."""
+    return course_named(DEFAULT_COURSE_SLUG)

@@ -1,0 +1,64 @@
+"""Reads and tries question folders. Needs no database."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grading.grader import Grader
+
+from grading.question.folder import Reading, read_question
+from grading.question.trial import try_question
+from truemark.bank.graders import map_with_graders
+
+DEFAULT_JOBS = min(4, len(os.sched_getaffinity(0)))
+
+
+@dataclass(frozen=True)
+class FolderResult:
+    """One line of an import's output."""
+
+    folder: str
+    id: str | None
+    title: str | None
+    tags: tuple[str, ...]
+    errors: tuple[str, ...]
+    warnings: tuple[str, ...]
+    isolation: str | None
+    outcome: str
+
+    @classmethod
+    def of(cls, reading: Reading) -> "FolderResult":
+        question = reading.question
+        return cls(
+            folder=reading.folder,
+            id=question.id if question else None,
+            title=question.title if question else None,
+            tags=question.tags if question else (),
+            errors=tuple(map(str, reading.errors)),
+            warnings=tuple(map(str, reading.warnings)),
+            isolation=reading.isolation,
+            outcome="sound" if reading.ok else "refused",
+        )
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "ok": self.ok}
+
+
+def try_folders(
+    directory: Path, folders: Sequence[Path], *, jobs: int, trusted_digests: Mapping[str, str]
+) -> Iterator[Reading]:
+    """One reading per folder, in order. A question whose id has its digest in `trusted_digests` is not run."""
+
+    def read_and_try(grader: Grader, folder: Path) -> Reading:
+        reading = read_question(folder)
+        if reading.question and trusted_digests.get(reading.question.id) == reading.question.digest:
+            return reading
+        return try_question(grader, reading)
+
+    return map_with_graders(read_and_try, folders, jobs=jobs, hidden=directory)

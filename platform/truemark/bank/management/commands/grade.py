@@ -1,0 +1,54 @@
+import json
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from grading.grader import Grader
+
+from grading.question.folder import read_question
+from grading.question.model import MAX_SOURCE_BYTES
+from grading.verdict import Reason, Verdict
+from truemark.bank.graders import map_with_graders
+from truemark.bank.terminal import describe_verdict, job_count
+
+# Past the limit in any encoding, so the grader refuses a longer file without our reading all of it.
+MAX_READ_BYTES = 8 * MAX_SOURCE_BYTES + 8
+
+
+class Command(BaseCommand):
+    help = "Grade files against one question folder. Exits with 0 if each got a verdict, right or wrong."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("folder", type=Path, metavar="QUESTION_DIR")
+        parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+        parser.add_argument("--jobs", type=job_count, default=1, metavar="N", help="files to grade at a time")
+        parser.add_argument("--json", action="store_true", help="print one verdict per line, as JSON")
+
+    def handle(self, *args: Any, folder: Path, files: list[Path], jobs: int, **options: Any) -> None:
+        reading = read_question(folder)
+        question = reading.question
+        if question is None:
+            raise CommandError("\n  ".join([f"{folder} is not a sound question:", *map(str, reading.errors)]))
+
+        def grade(grader: Grader, file: Path) -> Verdict:
+            try:
+                with file.open("rb") as opened:
+                    source = opened.read(MAX_READ_BYTES)
+            except OSError as error:
+                message = f"Cannot read {file}: {error.strerror}. Check its name and permissions."
+                return Verdict.error(Reason.SYSTEM_ERROR, message)
+            return grader.grade(question, source)
+
+        ungraded = 0
+        for file, verdict in zip(
+            files, map_with_graders(grade, files, jobs=jobs, hidden=folder), strict=True
+        ):
+            ungraded += verdict.is_our_fault
+            text = json.dumps(verdict.to_json()) if options["json"] else describe_verdict(str(file), verdict)
+            self.stdout.write(text)
+            self.stdout.flush()
+        if ungraded:
+            raise CommandError(
+                f"{ungraded} of {len(files)} files could not be graded; their verdicts say why."
+            )

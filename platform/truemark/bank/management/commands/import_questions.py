@@ -1,0 +1,88 @@
+import json
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from tqdm import tqdm
+
+from grading.question.folder import question_folders
+from truemark.bank.checking import DEFAULT_JOBS, FolderResult, try_folders
+from truemark.bank.terminal import describe_folder, job_count
+
+
+class Command(BaseCommand):
+    help = "Sync a folder of questions into a course, after trying each reference solution in the sandbox."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("directory", nargs="?", metavar="DIR", help=f"default: {settings.TRUEMARK_QUESTIONS}")
+        add("--course", metavar="SLUG", help="made if it does not exist; default: the default course")
+        add("--check", action="store_true", help="store nothing; needs no database")
+        add("--json", action="store_true", help="print one JSON object per folder")
+        add("--jobs", type=job_count, default=DEFAULT_JOBS, metavar="N", help="folders to try at a time")
+        add("--if-same-source", action="store_true", help="do nothing if the course came from another folder")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        # An unset shell variable gives "", which must not come to mean the default or the current folder.
+        if options["directory"] == "":
+            raise CommandError("DIR is empty. Name the folder that holds the questions.")
+        directory = Path(options["directory"] or settings.TRUEMARK_QUESTIONS)
+        if options["check"]:
+            folders = _folders_in(directory)
+            readings = try_folders(directory, folders, jobs=options["jobs"], trusted_digests={})
+            self._show(map(FolderResult.of, readings), len(folders), options)
+        else:
+            self._import(directory, options)
+
+    def _import(self, directory: Path, options: dict[str, Any]) -> None:
+        # Imported here, since --check runs without Django's apps.
+        from truemark.bank.sync import other_source, sync
+        from truemark.courses.models import DEFAULT_COURSE_SLUG, Course, course_named
+        from truemark.database import migrate_if_needed
+
+        migrate_if_needed()
+        slug = options["course"] or DEFAULT_COURSE_SLUG
+        known = Course.objects.filter(slug=slug).first()
+        if known and options["if_same_source"] and (source := other_source(known, directory)):
+            self.stderr.write(f"Kept the questions that were imported from {source}.", style_func=str)
+            return
+        folders = _folders_in(directory)
+        try:
+            course = known or course_named(slug)
+        except ValueError as error:
+            raise CommandError(f"--course: {error}") from error
+        if known is None and slug != DEFAULT_COURSE_SLUG:
+            self.stderr.write(f"Made the new course {slug}.", style_func=str)
+        self._show(sync(course, directory, folders, jobs=options["jobs"]), len(folders), options)
+
+    def _show(self, results: Iterator[FolderResult], total: int, options: dict[str, Any]) -> None:
+        outcomes: Counter[str] = Counter()
+        # disable=None draws the bar on a terminal only, and keeps it out of logs.
+        with tqdm(total=total, unit="question", leave=False, disable=None) as bar:
+            for result in results:
+                outcomes[result.outcome] += 1
+                with tqdm.external_write_mode():
+                    if options["json"]:
+                        self.stdout.write(json.dumps(result.to_json()))
+                    elif result.warnings or result.outcome not in ("sound", "unchanged"):
+                        self.stdout.write(describe_folder(result))
+                    self.stdout.flush()
+                bar.update(result.outcome != "archived")
+        if not options["json"]:
+            self.stdout.write(f"Questions: {', '.join(f'{n} {outcome}' for outcome, n in outcomes.items())}.")
+        if refused := outcomes["refused"]:
+            kept = "" if options["check"] else " A refused question keeps its last good version."
+            raise CommandError(f"{refused} of {total} folders were refused.{kept}")
+
+
+def _folders_in(directory: Path) -> list[Path]:
+    if folders := question_folders(directory):
+        return folders
+    raise CommandError(
+        f"Found no questions at {directory}, so nothing was changed. "
+        "Name the folder that holds one folder per question, each with an index.md."
+    )

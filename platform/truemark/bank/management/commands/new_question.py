@@ -1,0 +1,34 @@
+import shlex
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from grading.question.model import EXTENSIONS
+from grading.question.scaffold import write_new_question
+from truemark.host_settings import CONTENT_DIR, IS_INSTALLED
+
+
+class Command(BaseCommand):
+    help = "Write a question folder that passes, ready to edit."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        default = settings.TRUEMARK_QUESTIONS
+        if IS_INSTALLED and default.is_relative_to(CONTENT_DIR):
+            # An upgrade would wipe out what is written inside the package.
+            default = Path("questions")
+        parser.add_argument("id", help="the folder's name, such as reverse-a-string")
+        parser.add_argument(
+            "directory", nargs="?", type=Path, default=default, metavar="DIR", help=f"default: {default}"
+        )
+        parser.add_argument("--language", choices=sorted(EXTENSIONS), default="python")
+
+    def handle(self, *args: Any, directory: Path, language: str, **options: Any) -> None:
+        try:
+            folder = write_new_question(directory, options["id"], language)
+        except (ValueError, OSError) as error:
+            raise CommandError(str(error)) from error
+        self.stdout.write(f"Wrote {folder}. Edit it, then try it with:")
+        self.stdout.write(f"  truemark import_questions --check {shlex.quote(str(folder))}")

@@ -1,0 +1,98 @@
+"""Makes a course's questions match a folder."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from django.db import transaction
+from django.utils import timezone
+
+from grading.question.folder import Reading
+from grading.text import printable
+from truemark.bank.checking import FolderResult, try_folders
+from truemark.bank.models import ImportReport, ImportSource, Outcome, Question
+from truemark.courses.models import Course
+
+
+def sync(course: Course, directory: Path, folders: Sequence[Path], *, jobs: int) -> Iterator[FolderResult]:
+    """Store each folder as it is tried, then archive the questions whose folders are gone."""
+    live = dict(course.questions.values_list("slug", "current__digest"))
+    results = []
+    for reading in try_folders(directory, folders, jobs=jobs, trusted_digests=live):
+        results.append(_store(course, reading))
+        yield results[-1]
+    # One question, or a folder with no sound one, says nothing about the rest of the course.
+    if list(folders) != [directory] and any(result.ok for result in results):
+        ImportSource.objects.update_or_create(course=course, defaults={"directory": _name_of(directory)})
+        yield from _archive_all_but(course, {result.folder for result in results})
+
+
+def other_source(course: Course, directory: Path) -> str | None:
+    """Where the course's questions came from, if that was not `directory`."""
+    sources = ImportSource.objects.filter(course=course).exclude(directory=_name_of(directory))
+    return sources.values_list("directory", flat=True).first()
+
+
+def _name_of(directory: Path) -> str:
+    return printable(str(directory.resolve()))
+
+
+@transaction.atomic
+def _store(course: Course, reading: Reading) -> FolderResult:
+    _take_turn(course)
+    result = FolderResult.of(reading)
+    questions = course.questions.select_related("current").defer("current__stored")
+    question = questions.filter(slug=reading.folder).first()
+    content = reading.question
+    if content is None or not reading.ok:
+        outcome = Outcome.REFUSED
+    elif question and question.version.digest == content.digest:
+        outcome = Outcome.RESTORED if question.archived else Outcome.UNCHANGED
+        questions.filter(pk=question.pk, archived=True).update(archived=False)
+        warnings = tuple(dict.fromkeys((*result.warnings, *question.version.warnings)))
+        result = replace(result, isolation=question.version.isolation, warnings=warnings)
+    elif reading.isolation is None:
+        outcome = Outcome.REFUSED
+        result = replace(result, errors=("Another import changed this question meanwhile. Import again.",))
+    else:
+        outcome = Outcome.CHANGED if question else Outcome.ADDED
+        question = Question.publish(course, content, reading.isolation, result.warnings)
+    return _report(course, question, replace(result, outcome=outcome))
+
+
+@transaction.atomic
+def _archive_all_but(course: Course, folders: set[str]) -> list[FolderResult]:
+    _take_turn(course)
+    for report in course.import_reports.filter(question=None):
+        if report.folder not in folders:
+            report.delete()
+    results = []
+    for question in (
+        course.questions.filter(archived=False).select_related("current").defer("current__stored")
+    ):
+        if question.slug not in folders:
+            question.archived = True
+            question.save(update_fields=["archived"])
+            slug, version = question.slug, question.version
+            result = FolderResult(
+                slug, slug, version.title, tuple(version.tags), (), (), version.isolation, Outcome.ARCHIVED
+            )
+            results.append(_report(course, question, result))
+    return results
+
+
+def _take_turn(course: Course) -> None:
+    """Two imports into one course write one after the other."""
+    Course.objects.select_for_update(no_key=True).get(pk=course.pk)
+
+
+def _report(course: Course, question: Question | None, result: FolderResult) -> FolderResult:
+    fields = {
+        "question": question,
+        "outcome": result.outcome,
+        "errors": result.errors,
+        "warnings": result.warnings,
+        "imported_at": timezone.now(),
+    }
+    ImportReport.objects.update_or_create(course=course, folder=result.folder, defaults=fields)
+    return result

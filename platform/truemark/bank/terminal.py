@@ -1,0 +1,53 @@
+"""Verdicts and import results as a person reads them in a terminal."""
+
+import re
+from argparse import ArgumentTypeError
+from textwrap import indent
+
+from grading.text import printable
+from grading.verdict import CaseResult, Status, Verdict
+from truemark.bank.checking import FolderResult
+
+MAX_JOBS = 64
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def job_count(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= MAX_JOBS):
+        raise ArgumentTypeError(f"give a whole number from 1 to {MAX_JOBS}")
+    return int(text)
+
+
+def describe_folder(result: FolderResult) -> str:
+    lines = [f"{result.outcome:<9} {result.folder}"]
+    lines += [indent(f"error: {error}", "    ") for error in result.errors]
+    lines += [indent(f"warning: {warning}", "    ") for warning in result.warnings]
+    return _inert("\n".join(lines))
+
+
+def describe_verdict(name: str, verdict: Verdict) -> str:
+    heading = f"{name}: {(verdict.reason or verdict.status).replace('_', ' ')}"
+    if total := verdict.passed + verdict.failed:
+        heading += f", {verdict.passed} of {total} tests passed, score {verdict.score:.0%}"
+    details = [_describe_failure(test) for test in verdict.tests if not test.passed]
+    if verdict.status is not Status.SUCCESS:
+        details.append(verdict.message)
+        notes = {"Hint": verdict.hint, "For staff": verdict.staff_notes}
+        details += [f"{label}: {text}" for label, text in notes.items() if text]
+        streams = {"Printed": verdict.stdout, "Printed as errors": verdict.stderr}
+        details += [f"{label}:\n{indent(text, '  ')}" for label, text in streams.items() if text.strip()]
+    return _inert("\n".join([heading, *(indent(text.rstrip(), "    ") for text in details if text)]))
+
+
+def _describe_failure(test: CaseResult) -> str:
+    told = test.message or (
+        f"expected {test.expected}, got {test.actual}" if test.expected is not None else ""
+    )
+    name = f"{test.name or 'a test'}{' (hidden)' if test.hidden else ''}"
+    return f"FAIL {name}: {told}" if told else f"FAIL {name}"
+
+
+def _inert(text: str) -> str:
+    """What a submission prints must not move the cursor or repaint the line of its grade."""
+    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", printable(text))

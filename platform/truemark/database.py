@@ -1,0 +1,26 @@
+"""Brings the database up to date, or says why it cannot be used."""
+
+import fcntl
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+
+
+def needs_migrating() -> bool:
+    try:
+        executor = MigrationExecutor(connection)
+    except OperationalError as error:
+        raise CommandError(
+            f"Cannot open the database: {str(error).strip()}\nCheck that it runs and that DATABASE_URL names it."
+        ) from error
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def migrate_if_needed() -> None:
+    """Prints nothing. Commands that start together take turns."""
+    with (settings.TRUEMARK_DATA / "migrate.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if needs_migrating():
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)

@@ -1,0 +1,42 @@
+"""Saves drafts so that one editor never overwrites, unawares, what another has saved."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+from django.db import transaction
+from django.utils import timezone
+
+from truemark.accounts.models import User
+from truemark.bank.models import Question
+from truemark.submissions.models import Draft
+
+
+@dataclass(frozen=True)
+class DraftState:
+    code: str
+    revision: str
+    """Names the content. Empty for the starter of a student who has saved nothing."""
+    age: int
+    """Milliseconds since it was saved."""
+
+
+def current_draft(user: User, question: Question) -> DraftState:
+    if draft := Draft.objects.filter(user=user, question=question).first():
+        return _state(draft)
+    return DraftState(question.version.load().starter, revision="", age=0)
+
+
+@transaction.atomic
+def save_over(user: User, question: Question, code: str, revision: str | None) -> DraftState:
+    """Save `code` if the draft is still at `revision` (None: whatever it is). Returns what is now stored."""
+    drafts = Draft.objects.select_for_update()
+    draft, _ = drafts.get_or_create(user=user, question=question, defaults={"source": code})
+    if draft.source != code and revision in (None, _state(draft).revision):
+        draft.source, draft.saved_at = code, timezone.now()
+        draft.save()
+    return _state(draft)
+
+
+def _state(draft: Draft) -> DraftState:
+    age = (timezone.now() - draft.saved_at).total_seconds()
+    return DraftState(draft.source, sha256(draft.source.encode()).hexdigest()[:16], round(age * 1000))

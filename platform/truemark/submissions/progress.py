@@ -1,0 +1,49 @@
+"""How far people have got with each question. Runs and our own faults count for nothing."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Max, Q
+
+from grading.verdict import Status
+from truemark.accounts.models import User
+from truemark.courses.models import Course
+from truemark.submissions.leases import State
+from truemark.submissions.models import Submission, SubmissionQuerySet
+
+
+@dataclass(frozen=True)
+class Progress:
+    attempts: int = 0
+    best_score: float | None = None
+    """From 0 to 1; None until an attempt is graded."""
+    solved: bool = False
+    pending: int = 0
+    """How many of the attempts wait for their result."""
+
+
+def progress_of(user: User, course: Course) -> dict[int, Progress]:
+    """By question id, for the questions that the user has attempted."""
+    found = _summarise(Submission.objects.filter(user=user, question__course=course))
+    return {question_id: progress for (_, question_id), progress in found.items()}
+
+
+def course_progress(course: Course) -> dict[tuple[int, int], Progress]:
+    """By user id and question id, in one query."""
+    return _summarise(Submission.objects.filter(question__course=course))
+
+
+def _summarise(submissions: SubmissionQuerySet) -> dict[tuple[int, int], Progress]:
+    rows = (
+        submissions.attempts()
+        .values_list("user_id", "question_id")
+        .annotate(
+            attempts=Count("id"),
+            best=Max("score"),
+            successes=Count("id", filter=Q(status=Status.SUCCESS)),
+            pending=Count("id", filter=~Q(state=State.DONE)),
+        )
+    )
+    return {
+        (user_id, question_id): Progress(attempts, best, successes > 0, pending)
+        for user_id, question_id, attempts, best, successes, pending in rows
+    }

@@ -1,0 +1,72 @@
+"""Taking in a student's work."""
+
+import re
+from hashlib import sha256
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+
+from grading.question.model import MAX_SOURCE_BYTES
+from grading.source import decode_source
+from truemark.bank.access import visible_questions
+from truemark.bank.models import Question
+from truemark.courses.models import Membership
+from truemark.submissions import queue
+from truemark.submissions.models import Kind, Submission
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+class SourceRefused(ValueError):
+    """Its text tells the student what to change."""
+
+
+def clean_source(source: str | bytes) -> str:
+    """The text as it is stored: no byte order mark, and LF where browsers and Windows send CRLF."""
+    # No encoding shrinks more than this, so a huge upload is refused without being decoded.
+    if len(source) <= 8 * MAX_SOURCE_BYTES:
+        text = decode_source(source) if isinstance(source, bytes) else source
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        if len(text.encode(errors="replace")) <= MAX_SOURCE_BYTES:
+            return text
+    raise SourceRefused(f"Your code is longer than the limit of {MAX_SOURCE_BYTES // 1024} KB. Shorten it.")
+
+
+def submit(
+    member: Membership, question: Question, source: str | bytes, *, kind: Kind = Kind.SUBMIT, key: str = ""
+) -> Submission:
+    """Save the work and queue it. Sent again with the same `key`, the same work gives the same row."""
+    text = clean_source(source)
+    if found := _NOT_TEXT.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise SourceRefused(
+            f"Line {line} holds a character that is not text (U+{ord(found[0]):04X}). "
+            "Delete it, or if you uploaded a file, choose the source file itself."
+        )
+    version = question.version
+    fields = {
+        "question": question,
+        "version": version,
+        "language": version.language,
+        "kind": kind,
+        "source": text,
+    }
+    if key:
+        # The work is part of the key, so that a client which reuses one cannot lose an answer.
+        scoped_key = sha256(ascii((key, question.pk, str(kind), text)).encode()).hexdigest()
+        submission, created = Submission.objects.get_or_create(
+            user=member.user, idempotency_key=scoped_key, defaults=fields
+        )
+    else:
+        submission, created = Submission.objects.create(user=member.user, **fields), True
+    if created:
+        transaction.on_commit(lambda: queue.enqueue(submission), robust=True)
+    return submission
+
+
+def submission_or_404(member: Membership, pk: int) -> Submission:
+    """A student's own work on a question that they may see, or anyone's in the course for staff."""
+    submissions = Submission.objects.filter(question__in=visible_questions(member, archived_for_staff=True))
+    if not member.is_staff:
+        submissions = submissions.filter(user=member.user)
+    return get_object_or_404(submissions.select_related("user", "question", "version"), pk=pk)

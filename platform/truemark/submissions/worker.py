@@ -1,0 +1,140 @@
+"""The worker process: RQ's loop on the main thread, with one thread to renew leases and one to sweep."""
+
+import logging
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from types import FrameType
+
+from django.apps import apps
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import close_old_connections, connection
+from grading.grader import Grader
+from redis import Redis, RedisError
+from rq import Queue, SimpleWorker
+from rq.exceptions import StopRequested
+from rq.job import Job
+from rq.serializers import JSONSerializer
+
+from truemark.submissions import queue
+from truemark.submissions.leases import LEASE, Priority
+from truemark.submissions.processing import Processor
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 2.0
+RECONNECT_SECONDS = 1.0
+# An idle worker notices a connection that died silently within about this time.
+IDLE_SECONDS = 30
+
+_processor: ContextVar[Processor] = ContextVar("processor")
+
+
+def run_job(model_label: str, pk: int) -> None:
+    """What RQ calls."""
+    close_old_connections()
+    _processor.get().process(apps.get_model(model_label), pk)
+
+
+def work(grader: Grader) -> None:
+    """Take jobs until SIGTERM or Ctrl-C, through any outage of Redis or the database."""
+    stopping = threading.Event()
+    with _processing(grader), _repeating(_sweep_in_turn, SWEEP_SECONDS):
+        while not stopping.is_set():
+            with suppress(StopRequested):
+                try:
+                    _Worker(stopping).work()
+                except RedisError as error:
+                    logger.warning("Waiting for Redis: %s", error)
+                stopping.wait(RECONNECT_SECONDS)
+
+
+def work_until_idle(grader: Grader) -> None:
+    stopping = threading.Event()
+    with _processing(grader), suppress(StopRequested):
+        queue.sweep()
+        while _Worker(stopping).work(burst=True) and not stopping.is_set():
+            queue.sweep()
+
+
+class _Worker(SimpleWorker):
+    """Runs jobs in its own process, which keeps the grader's sandboxes warm."""
+
+    max_connection_wait_time = RECONNECT_SECONDS
+
+    def __init__(self, stopping: threading.Event) -> None:
+        self._stopping = stopping
+        self._in_job = False
+        self._install_signal_handlers()
+        # Its own client, since RQ lengthens the socket's time-out to block on it.
+        client = Redis.from_url(settings.REDIS_URL, socket_connect_timeout=queue.REDIS_TIMEOUT_SECONDS)
+        queues = [queue.rq_queue(priority, client) for priority in Priority]
+        super().__init__(queues, connection=client, serializer=JSONSerializer, worker_ttl=IDLE_SECONDS)
+
+    def execute_job(self, job: Job, queue: Queue) -> None:
+        self._in_job = True
+        try:
+            super().execute_job(job, queue)
+        finally:
+            self._in_job = False
+
+    def request_stop(self, signum: int, frame: FrameType | None) -> None:
+        # RQ's own handler writes to Redis, and would abort the job in hand if that is down.
+        if self._stopping.is_set():
+            return
+        self._stopping.set()
+        self._stop_requested = True
+        if not self._in_job:
+            raise StopRequested
+
+    def subscribe(self) -> None:
+        """No commands come through Redis, so no thread listens for them."""
+
+
+@contextmanager
+def _processing(grader: Grader) -> Iterator[None]:
+    processor = Processor(grader)
+    token = _processor.set(processor)
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        with _repeating(processor.renew_lease, LEASE.total_seconds() / 4):
+            yield
+    finally:
+        _processor.reset(token)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _sweep_in_turn() -> None:
+    """One sweep per period, however many workers there are."""
+    with suppress(RedisError):
+        if queue.redis_client().set("truemark:swept", 1, nx=True, px=int(SWEEP_SECONDS * 900)):
+            queue.sweep()
+
+
+@contextmanager
+def _repeating(action: Callable[[], None], seconds: float) -> Iterator[None]:
+    finished = threading.Event()
+
+    def repeat() -> None:
+        while not finished.is_set():
+            try:
+                close_old_connections()
+                action()
+            except DatabaseError as error:
+                logger.warning("Waiting for the database: %s", error)
+            except Exception:
+                logger.exception("%s failed and will be tried again.", action.__name__)
+            finished.wait(seconds)
+        connection.close()
+
+    thread = threading.Thread(target=repeat, name=action.__name__, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join(timeout=queue.REDIS_TIMEOUT_SECONDS)
