@@ -100,8 +100,6 @@ class Draft(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="drafts")
     question = models.ForeignKey(Question, models.CASCADE, related_name="drafts")
     source = models.TextField(blank=True)
-    # Counts saves, so that a tab can tell that another has saved since.
-    revision = models.PositiveIntegerField(default=0)
     saved_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -25,7 +25,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("source", models.TextField(blank=True)),
-                ("revision", models.PositiveIntegerField(default=0)),
                 ("saved_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "question",
