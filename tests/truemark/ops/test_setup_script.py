@@ -1,0 +1,63 @@
+"""The package step of scripts/setup, on a pretend machine that lacks two packages."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.site import CHECKOUT
+
+PRETEND = {
+    "dpkg-query": 'case "$3" in bubblewrap | junit5) exit 1 ;; *) printf installed ;; esac',
+    # Failing ends the script before it builds an environment.
+    "apt-get": 'echo "apt-get $*"; exit 1',
+    "sudo": 'echo "sudo was used"; exec "$@"',
+}
+ORDINARY_USER = {"user": "nobody"} if os.geteuid() == 0 else {}
+
+
+@pytest.fixture
+def run_setup():
+    # Not tmp_path, which an ordinary user cannot enter when root runs the tests.
+    with tempfile.TemporaryDirectory() as name:
+        scripts = shutil.copytree(CHECKOUT / "scripts", Path(name) / "scripts")
+        for program, body in PRETEND.items():
+            (scripts / program).write_text(f"#!/bin/sh\n{body}\n")
+        for path in (Path(name), scripts, *scripts.iterdir()):
+            path.chmod(0o755)
+        environment = {"PATH": f"{scripts}:/usr/bin:/bin"}
+        yield lambda stdin: subprocess.run(
+            [scripts / "setup"], stdin=stdin, env=environment, capture_output=True, text=True, **ORDINARY_USER
+        )
+
+
+def answering(answer, run_setup):
+    keyboard, terminal = os.openpty()
+    try:
+        os.write(keyboard, answer)
+        return run_setup(terminal)
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+
+def test_without_a_terminal_the_command_is_printed(run_setup):
+    finished = run_setup(subprocess.DEVNULL)
+    assert (finished.returncode, finished.stdout) == (1, "")
+    assert "sudo apt-get install --no-install-recommends bubblewrap junit5\n" in finished.stderr
+
+
+def test_sudo_is_not_used_after_a_no(run_setup):
+    finished = answering(b"n\n", run_setup)
+    assert (finished.returncode, finished.stdout) == (1, "")
+    assert "Install with sudo?" in finished.stderr
+
+
+def test_after_a_yes_the_lists_are_updated_and_only_what_is_missing_is_installed(run_setup):
+    sudo, update, _, install = answering(b"\n", run_setup).stdout.splitlines()
+    assert sudo == "sudo was used"
+    assert update.endswith(" update")
+    assert install.endswith("install --yes --no-install-recommends bubblewrap junit5")
