@@ -18,6 +18,7 @@ _OPENING = re.compile(r"-{3,}\s*(yaml)?")
 _CLOSING = re.compile(r"-{3,}|\.{3}")
 _KEY = re.compile(r"\s*([A-Za-z][\w-]*(?: [\w-]+)?) *:(.*)")
 _COLON_WITHOUT_SPACE = re.compile(r"^([A-Za-z][\w-]*):(?=\S)", re.MULTILINE)
+_UNCLOSED_QUOTE = re.compile(r""": +("[^"\n]*|'[^'\n]*)\n""")
 _SMART_QUOTED = re.compile("[“”„]([^“”„]*)[“”]|[‘’]([^‘’]*)[‘’]")
 _PLAIN_SPACING = str.maketrans({"\t": "  ", "\u00a0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
 
@@ -143,7 +144,9 @@ def _explain(error: Exception, block: _Block, findings: Findings) -> None:
         return
     # An unclosed quote or bracket is noticed lines after the place where it opens.
     opened = error.context_mark if "block" not in (error.context or "block") else None
-    line = block.line_at((opened or error.problem_mark).index)
+    index = (opened or error.problem_mark).index
+    unclosed = _UNCLOSED_QUOTE.search(block.text, 0, index)
+    line = block.line_at(unclosed.start() if unclosed else index)
     text = block.text_of(line)
     setting = _KEY.fullmatch(text)
     if setting is None:
