@@ -1,0 +1,138 @@
+"""How a verdict is put to a reader: a headline, a tone, and where two values part."""
+
+import re
+from dataclasses import dataclass
+from math import floor
+
+from grading.verdict import OUR_FAULTS, CaseResult, Reason, Status, Verdict
+
+OPEN_FAILURES = 3
+
+_WORD = re.compile(r"\w+|\W")
+_REASONS = {
+    Reason.COMPILE_ERROR: "Did not compile",
+    Reason.RUNTIME_ERROR: "Stopped with an error",
+    Reason.TIME_LIMIT: "Ran out of time",
+    Reason.MEMORY_LIMIT: "Ran out of memory",
+    Reason.OUTPUT_LIMIT: "Printed too much",
+}
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A submission's outcome in a word or two."""
+
+    label: str
+    tone: str
+    icon: str
+
+
+@dataclass(frozen=True)
+class Value:
+    """Expected or actual text, split around the part in which the two differ."""
+
+    label: str
+    before: str
+    different: str = ""
+    after: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    test: CaseResult
+    name: str
+    values: tuple[Value, ...]
+    message: str
+    is_open: bool
+
+    @property
+    def has_details(self) -> bool:
+        return bool(self.values or self.message or self.test.output)
+
+
+@dataclass(frozen=True)
+class Feedback:
+    verdict: Verdict
+    mark: Mark
+    headline: str
+    rows: tuple[Row, ...]
+    is_weighted: bool
+
+    @property
+    def percent(self) -> int:
+        return percent(self.verdict.score)
+
+    @property
+    def message_is_code(self) -> bool:
+        """A trace or a compiler's message, whose columns must line up."""
+        return "\n" in self.verdict.message.strip()
+
+
+def percent(score: float) -> int:
+    """Rounded down, so that only a full score reads 100."""
+    return floor(round(score * 100, 6))
+
+
+def mark_of(status: str, reason: str | None, score: float | None) -> Mark:
+    if not status:
+        return Mark("Grading", "accent", "clock")
+    if reason in OUR_FAULTS:
+        return Mark("Not counted", "accent", "alert")
+    if status == Status.SUCCESS:
+        return Mark("Solved", "success", "check")
+    if score:
+        return Mark(f"{percent(score)}%", "warning", "circle-half")
+    return Mark(_REASONS[Reason(reason)] if reason else "0%", "danger", "cross")
+
+
+def feedback_on(verdict: Verdict) -> Feedback:
+    failing = [number for number, test in enumerate(verdict.tests, 1) if not test.passed]
+    opened = failing[:OPEN_FAILURES]
+    return Feedback(
+        verdict,
+        mark_of(verdict.status, verdict.reason, verdict.score),
+        _headline(verdict),
+        tuple(_row(test, number, number in opened) for number, test in enumerate(verdict.tests, 1)),
+        is_weighted=len({test.points for test in verdict.tests}) > 1,
+    )
+
+
+def _headline(verdict: Verdict) -> str:
+    if verdict.is_our_fault:
+        return "This could not be graded"
+    if verdict.reason:
+        return _REASONS[verdict.reason]
+    total = verdict.passed + verdict.failed
+    if total == 0:
+        return "No visible tests to run"
+    if verdict.status is Status.SUCCESS:
+        return f"All {total} tests passed" if total > 1 else "The test passed"
+    return f"{verdict.passed} of {total} tests passed" if total > 1 else "The test failed"
+
+
+def _row(test: CaseResult, number: int, is_open: bool) -> Row:
+    repeats_values = test.message.replace(",", "").lower() == (
+        f"expected {test.expected} got {test.actual}".replace(",", "").lower()
+    )
+    message = "" if repeats_values else test.message
+    return Row(test, test.name or f"Test {number}", _values(test), message, is_open)
+
+
+def _values(test: CaseResult) -> tuple[Value, ...]:
+    texts = {
+        label: text for label, text in (("Expected", test.expected), ("Got", test.actual)) if text is not None
+    }
+    if test.passed or len(texts) < 2:
+        return tuple(Value(label, text) for label, text in texts.items())
+    first, second = words = [_WORD.findall(text) for text in texts.values()]
+    start = _shared_length(first, second)
+    end = _shared_length(first[start:][::-1], second[start:][::-1])
+    return tuple(
+        Value(label, *map("".join, (own[:start], own[start : len(own) - end], own[len(own) - end :])))
+        for label, own in zip(texts, words, strict=True)
+    )
+
+
+def _shared_length(first: list[str], second: list[str]) -> int:
+    differences = (place for place, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))

@@ -1,0 +1,62 @@
+"""A student's submissions to one question, and what changed from each to the next."""
+
+from dataclasses import dataclass
+from difflib import unified_diff
+from itertools import islice
+
+from truemark.submissions.feedback import Mark, mark_of
+from truemark.submissions.models import Kind, Submission, SubmissionQuerySet
+
+# Comparing takes time that grows with the square of the length.
+MAX_COMPARED_LINES = 2000
+_LINE_KINDS = {"+": "added", "-": "removed", " ": "same", "@": "gap"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int
+    submission: Submission
+    mark: Mark
+
+
+@dataclass(frozen=True)
+class Line:
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Changes:
+    since: str
+    lines: list[Line] | None
+    """None when the code is too long to compare."""
+
+
+def history_of(user_id: int, question_id: int) -> list[Entry]:
+    """Newest first. Runs are left out."""
+    rows = list(_submits(user_id, question_id).defer("source", "verdict"))
+    return [
+        Entry(len(rows) - place, row, mark_of(row.status, row.reason, row.score))
+        for place, row in enumerate(rows)
+    ]
+
+
+def changes_in(submission: Submission) -> Changes:
+    earlier = _submits(submission.user_id, submission.question_id).filter(pk__lt=submission.pk)
+    before = earlier.values_list("source", flat=True).first()
+    if before is None:
+        return Changes("the starter code", compare(submission.version.load().starter, submission.source))
+    return Changes("the submission before", compare(before, submission.source))
+
+
+def compare(before: str, after: str) -> list[Line] | None:
+    old, new = (code.removesuffix("\n").split("\n") for code in (before, after))
+    if max(len(old), len(new)) > MAX_COMPARED_LINES:
+        return None
+    # The first three lines name the files and the first hunk.
+    lines = islice(unified_diff(old, new, lineterm=""), 3, None)
+    return [Line(_LINE_KINDS[line[0]], "" if line[0] == "@" else line[1:]) for line in lines]
+
+
+def _submits(user_id: int, question_id: int) -> SubmissionQuerySet:
+    return Submission.objects.filter(user_id=user_id, question_id=question_id, kind=Kind.SUBMIT)

@@ -1,0 +1,76 @@
+// The code editor: Ace, or the page's own textarea. The textarea always holds the current code.
+
+const ACE_MODES = { python: "python", java: "java" };
+
+export class Editor {
+  #ace = null;
+  #replacing = false;
+  plain = true;
+  onEdit = () => {};
+
+  constructor(textarea, container, language) {
+    Object.assign(this, { textarea, container, language });
+    textarea.addEventListener("input", () => this.onEdit());
+  }
+
+  get code() {
+    return this.textarea.value;
+  }
+
+  /** Does not call `onEdit`. In Ace it is one step that Ctrl+Z takes back. */
+  set code(code) {
+    this.textarea.value = code;
+    if (!this.plain) this.#copyToAce();
+  }
+
+  usePlain(plain) {
+    this.plain = plain || !window.ace;
+    this.textarea.hidden = !this.plain;
+    this.container.hidden = this.plain;
+    if (this.plain) return;
+    this.#ace ??= this.#createAce();
+    this.#copyToAce();
+    this.#ace.resize();
+  }
+
+  focus() {
+    (this.plain ? this.textarea : this.#ace).focus();
+  }
+
+  #copyToAce() {
+    if (this.#ace.getValue() === this.code) return;
+    const cursor = this.#ace.getCursorPosition();
+    this.#replacing = true;
+    this.#ace.session.markUndoGroup();
+    this.#ace.setValue(this.code, -1);
+    this.#ace.session.markUndoGroup();
+    this.#ace.moveCursorToPosition(cursor);
+    this.#replacing = false;
+  }
+
+  #createAce() {
+    ace.config.set("useStrictCSP", true);
+    const editor = ace.edit(this.container, {
+      value: this.code,
+      useWorker: false,
+      mode: `ace/mode/${ACE_MODES[this.language] ?? "text"}`,
+      theme: { cssClass: "ace-truemark" },
+      newLineMode: "unix",
+      enableKeyboardAccessibility: true,
+      textInputAriaLabel: "Your code",
+      showFoldWidgets: false,
+      showPrintMargin: false,
+    });
+    editor.renderer.setScrollMargin(8, 8);
+    editor.renderer.setPadding(8);
+    // These load panels that bring inline styles, or take keys that belong to the browser.
+    editor.commands.removeCommands(["showSettingsMenu", "openCommandPalette", "gotoline"]);
+    editor.on("change", () => {
+      if (this.#replacing) return;
+      this.textarea.value = editor.getValue();
+      this.onEdit();
+    });
+    new ResizeObserver(() => editor.resize()).observe(this.container);
+    return editor;
+  }
+}

@@ -1,0 +1,71 @@
+// Requests to the server, with the ways they fail sorted into three kinds.
+
+/** No answer, or a fault on the server: the same request may work later. */
+export class Unreachable extends Error {}
+/** The session is over, or somebody else has signed in since the page loaded. */
+export class SignedOut extends Error {}
+/** The server said no, and the message says why. */
+export class Refused extends Error {}
+
+const TIMEOUT_MS = 20000;
+const KEEPALIVE_CHARS = 15000; // Browsers refuse more than 64 KB in a request that outlives its page.
+
+export class Server {
+  constructor({ userId, csrfToken, sessionUrl }) {
+    Object.assign(this, { userId, csrfToken, sessionUrl });
+  }
+
+  async get(url) {
+    return read(await this.#send(url, {}));
+  }
+
+  async post(url, fields) {
+    const body = new FormData();
+    for (const [name, value] of Object.entries(fields)) body.append(name, value);
+    const options = { method: "POST", body, keepalive: fields.code?.length < KEEPALIVE_CHARS };
+    let response = await this.#send(url, options);
+    if (response.status === 403) {
+      // Signing in again, in any tab, replaces the token that this page was given.
+      this.csrfToken = (await this.get(this.sessionUrl)).csrfToken;
+      response = await this.#send(url, options);
+    }
+    return read(response);
+  }
+
+  async #send(url, options) {
+    const headers = { "X-CSRFToken": this.csrfToken, "X-Truemark-User": this.userId };
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    try {
+      return await fetch(url, { ...options, headers, signal, redirect: "manual" });
+    } catch {
+      throw new Unreachable();
+    }
+  }
+}
+
+async function read(response) {
+  if (response.type === "opaqueredirect" || response.status === 401) throw new SignedOut();
+  if (response.status >= 500) throw new Unreachable();
+  const answer = await response.json().catch(() => null);
+  if (!response.ok) throw new Refused(answer?.error ?? `The server refused this (error ${response.status}).`);
+  if (answer === null) throw new Unreachable();
+  return answer;
+}
+
+/** Grows with each try, and is spread out so that a whole class does not come back at once. */
+export function backoff(tries, first, longest) {
+  return Math.min(first * 1.6 ** tries, longest) * (0.75 + Math.random() / 2);
+}
+
+/** Resolves after `ms`, or as soon as the connection returns. */
+export function pause(ms) {
+  return new Promise((resolve) => {
+    const finish = () => {
+      clearTimeout(timer);
+      removeEventListener("online", finish);
+      resolve();
+    };
+    const timer = setTimeout(finish, ms);
+    addEventListener("online", finish);
+  });
+}

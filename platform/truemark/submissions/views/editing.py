@@ -1,0 +1,58 @@
+"""What the workspace's script posts. Each answers in JSON."""
+
+from dataclasses import asdict
+
+from django.http import HttpRequest, JsonResponse
+from django.middleware.csrf import get_token
+from django.views.decorators.http import require_POST, require_safe
+
+from truemark.bank.access import question_or_404
+from truemark.courses.models import Membership
+from truemark.submissions.drafts import save_over
+from truemark.submissions.forms import DraftForm, SendForm, UploadForm
+from truemark.submissions.models import Kind
+from truemark.submissions.services import SourceRefused, submit
+from truemark.submissions.views.shared import refusal, script_view
+from truemark.submissions.views.submission import result_answer
+
+
+@require_safe
+@script_view
+def session(request: HttpRequest, member: Membership) -> JsonResponse:
+    return JsonResponse({"csrfToken": get_token(request)})
+
+
+@require_POST
+@script_view
+def draft(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
+    question, form = question_or_404(member, slug), DraftForm(request.POST)
+    if not form.is_valid():
+        return refusal(form.problem)
+    stored = save_over(member.user, question, **form.cleaned_data)
+    if stored.code != form.cleaned_data["code"]:
+        return JsonResponse({"conflict": asdict(stored)})
+    return JsonResponse({"revision": stored.revision})
+
+
+@require_POST
+@script_view
+def send(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
+    question, form = question_or_404(member, slug), SendForm(request.POST)
+    if not form.is_valid():
+        return refusal(form.problem)
+    fields = form.cleaned_data
+    try:
+        submission = submit(member, question, fields["code"], kind=Kind(fields["action"]), key=fields["key"])
+    except SourceRefused as refused:
+        return refusal(str(refused))
+    return result_answer(member, submission)
+
+
+@require_POST
+@script_view
+def upload(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
+    question_or_404(member, slug)
+    form = UploadForm(files=request.FILES)
+    if not form.is_valid():
+        return refusal(form.problem)
+    return JsonResponse({"code": form.cleaned_data["file"]})

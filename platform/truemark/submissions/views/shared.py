@@ -1,0 +1,53 @@
+"""What the workspace, the submission page and their scripts have in common."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, JsonResponse
+from django.http.response import HttpResponseBase
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from truemark.courses.access import View, member_view
+from truemark.courses.models import Membership
+from truemark.submissions.feedback import feedback_on
+from truemark.submissions.models import Submission
+from truemark.submissions.results import place_in_queue
+
+
+def script_view(view: View) -> Callable[..., HttpResponseBase]:
+    """Like `member_view`, but a page that was opened by someone who has since signed out gets 401.
+
+    On a shared computer, such a page would otherwise save its code under the next person's name.
+    """
+    guarded = member_view(view)
+
+    @never_cache
+    @wraps(view)
+    def check_user(request: HttpRequest, **route: Any) -> HttpResponseBase:
+        user_id = str(request.user.pk)
+        if not request.user.is_authenticated or request.headers.get("X-Truemark-User", user_id) != user_id:
+            return JsonResponse({"error": "You have been signed out."}, status=401)
+        return guarded(request, **route)
+
+    return check_user
+
+
+def refusal(message: str) -> JsonResponse:
+    return JsonResponse({"error": message}, status=400)
+
+
+def address(name: str, member: Membership, *route: str | int) -> str:
+    return reverse(f"submissions:{name}", args=[member.course.slug, *route])
+
+
+def result_context(member: Membership, submission: Submission) -> dict[str, Any]:
+    """For partials/result.html. This is the one place where a verdict is handed to a page."""
+    verdict = submission.staff_verdict if member.is_staff else submission.student_verdict
+    return {
+        "membership": member,
+        "submission": submission,
+        "feedback": verdict and feedback_on(verdict),
+        "place": None if submission.is_done else place_in_queue(submission),
+    }

@@ -1,0 +1,71 @@
+"""One submission, for its owner and the course's staff."""
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from truemark.bank.access import visible_questions
+from truemark.bank.statement import highlight_code
+from truemark.courses.access import member_view
+from truemark.courses.models import Membership
+from truemark.submissions.history import changes_in, history_of
+from truemark.submissions.models import Kind, Submission
+from truemark.submissions.results import wait_for_result
+from truemark.submissions.services import submission_or_404
+from truemark.submissions.views.shared import address, result_context, script_view
+
+# Short enough to keep a waiting student's place in the queue fresh.
+WAIT_SECONDS = 4
+MAX_HIGHLIGHTED_CHARS = 50_000
+
+
+@never_cache
+@require_safe
+@member_view
+def detail(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    submission = submission_or_404(member, pk)
+    history = history_of(submission.user_id, submission.question_id)
+    language = submission.language if len(submission.source) <= MAX_HIGHLIGHTED_CHARS else "text"
+    questions = visible_questions(member, archived_for_staff=True)
+    context = {
+        **result_context(member, submission),
+        "is_own": submission.user_id == member.user.pk,
+        "can_open_question": questions.filter(pk=submission.question_id).exists(),
+        "code": highlight_code(submission.source, language),
+        "line_numbers": range(1, submission.source.removesuffix("\n").count("\n") + 2),
+        "changes": changes_in(submission),
+        "history": history,
+        "number": next((entry.number for entry in history if entry.submission == submission), None),
+    }
+    return render(request, "submissions/detail.html", context)
+
+
+@require_safe
+@script_view
+def result(request: HttpRequest, member: Membership, pk: int) -> JsonResponse:
+    submission = submission_or_404(member, pk)
+    wait_for_result(submission, timeout=WAIT_SECONDS)
+    return result_answer(member, submission)
+
+
+@require_safe
+@script_view
+def source(request: HttpRequest, member: Membership, pk: int) -> JsonResponse:
+    submission = submission_or_404(member, pk)
+    changes = render_to_string("submissions/partials/changes.html", {"changes": changes_in(submission)})
+    return JsonResponse({"code": submission.source, "changes": changes})
+
+
+def result_answer(member: Membership, submission: Submission) -> JsonResponse:
+    answer = {
+        "done": submission.is_done,
+        "url": address("result", member, submission.pk),
+        "html": render_to_string("submissions/partials/result.html", result_context(member, submission)),
+    }
+    if submission.is_done and submission.kind == Kind.SUBMIT:
+        history = history_of(submission.user_id, submission.question_id)
+        context = {"membership": member, "history": history}
+        answer["history"] = render_to_string("submissions/partials/history.html", context)
+    return JsonResponse(answer)

@@ -1,0 +1,47 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grading.verdict import CaseResult, Verdict
+from truemark.submissions.feedback import feedback_on, mark_of, percent
+from truemark.submissions.history import MAX_COMPARED_LINES, Line, compare
+
+
+def row_of(**fields):
+    return feedback_on(Verdict.of_tests([CaseResult("test", False, **fields)])).rows[0]
+
+
+@pytest.mark.parametrize(("score", "shown"), [(0.999, 99), (1.0, 100), (0.29, 29), (2 / 3, 66)])
+def test_only_a_full_score_reads_100(score, shown):
+    assert percent(score) == shown
+
+
+def test_our_fault_is_not_marked_as_a_zero():
+    assert mark_of("error", "system_error", 0.0).label == "Not counted"
+
+
+def test_the_part_that_differs_is_picked_out():
+    assert [value.different for value in row_of(expected="[1, 2, 3]", actual="[1, 9, 3]").values] == [
+        "2",
+        "9",
+    ]
+
+
+def test_a_message_that_only_repeats_the_values_is_left_out():
+    assert row_of(expected="1", actual="2", message="expected 1 got 2").message == ""
+    assert row_of(expected="1", actual="2", message="mind the sign").message == "mind the sign"
+
+
+@settings(derandomize=True)
+@given(st.text("ab \n", max_size=6), st.text("ab \n", max_size=6))
+def test_values_are_shown_whole(expected, actual):
+    values = row_of(expected=expected, actual=actual).values
+    assert [value.before + value.different + value.after for value in values] == [expected, actual]
+
+
+def test_a_diff_takes_no_code_for_its_own_headers():
+    assert compare("--i\n", "++i\n") == [Line("removed", "--i"), Line("added", "++i")]
+
+
+def test_very_long_code_is_not_compared():
+    assert compare("", "x\n" * (MAX_COMPARED_LINES + 1)) is None
