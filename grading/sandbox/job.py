@@ -6,6 +6,7 @@ from enum import StrEnum
 
 WORK = "/work"
 CACHE = "/cache"
+PATH = "/usr/bin:/bin:/usr/local/bin"
 
 
 class SandboxError(Exception):
@@ -28,11 +29,15 @@ class Limits:
     output_bytes: int = 1 << 20
     """Standard output and standard error together."""
     disk_mb: int = 32
-    """The work folder and /tmp together, on top of the job's own files."""
+    """For the work folder and for /tmp, on top of the job's own files."""
     processes: int = 64
     """Threads count too."""
     wall_seconds: float | None = None
     """By default twice the CPU limit and a second. Time spent waiting for a free core is not counted."""
+
+    @property
+    def wall(self) -> float:
+        return 2 * self.cpu_seconds + 1 if self.wall_seconds is None else self.wall_seconds
 
 
 @dataclass(frozen=True)
@@ -43,18 +48,20 @@ class PythonCall:
     arguments: Sequence[object] = ()
     preload: Sequence[str] = ()
     """Further modules for a warm interpreter to import ahead of time."""
+    path: Sequence[str] = ()
+    """Cache folders to import from, after the interpreter's own."""
 
 
 @dataclass(frozen=True)
 class Job:
     command: Sequence[str] | PythonCall
-    """A bare program name is looked up in /usr/local/bin, /usr/bin and /bin."""
+    """A bare program name is looked up in `PATH`. One that is not there is a `SandboxError`."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     """Written under the work folder, which is the current directory. All may be executed."""
     stdin: bytes = b""
     env: Mapping[str, str] = field(default_factory=dict)
     """Added to PATH, HOME, TMPDIR and LANG, which are all that the environment holds."""
-    limits: Limits = Limits()
+    limits: Limits = field(default_factory=Limits)
     collect: Sequence[str] = ()
     """Glob patterns (`**` allowed) of the regular files to bring back from the work folder."""
     channels: Sequence[int] = ()

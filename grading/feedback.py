@@ -1,0 +1,78 @@
+"""Wording and rules that the verdicts of every language share."""
+
+import signal
+from dataclasses import replace
+
+from grading.question.model import Question
+from grading.sandbox import Limit, Limits
+from grading.text import excerpt
+from grading.verdict import Reason, Verdict
+
+_WITHHELD = "What your code printed is not shown, because it could give away the hidden tests."
+_SIGNALS = {
+    signal.SIGSEGV: "a segmentation fault: it used memory that is not its own, or recursed too deeply",
+    signal.SIGFPE: "an arithmetic error, such as a division by zero",
+    signal.SIGABRT: "an abort, such as a failed assertion or an uncaught exception",
+    signal.SIGBUS: "a bad memory access",
+    signal.SIGILL: "an illegal instruction",
+}
+
+
+def question_limits(question: Question) -> Limits:
+    return Limits(cpu_seconds=question.time_limit, memory_mb=question.memory_limit)
+
+
+def limit_verdict(limit: Limit, limits: Limits) -> Verdict:
+    match limit:
+        case Limit.CPU:
+            return Verdict.error(
+                Reason.TIME_LIMIT,
+                f"Your code went past the time limit of {limits.cpu_seconds:g} s.",
+                hint="Look for a loop that never ends, or for a way to do less work.",
+            )
+        case Limit.WALL:
+            return Verdict.error(
+                Reason.TIME_LIMIT,
+                "Your code went past the time limit while it was waiting rather than computing.",
+                hint="Look for a sleep, or for a thread that never finishes.",
+            )
+        case Limit.MEMORY:
+            return Verdict.error(
+                Reason.MEMORY_LIMIT,
+                f"Your code went past the memory limit of {limits.memory_mb} MB.",
+                hint="Look for a list or a string that keeps growing.",
+            )
+        case Limit.OUTPUT:
+            return Verdict.error(
+                Reason.OUTPUT_LIMIT,
+                f"Your code went past the output limit of {limits.output_bytes // 1024:,} KB.",
+                hint="Look for a print inside a loop that runs too long.",
+            )
+
+
+def signal_in_words(number: int) -> str:
+    """Such as "signal SIGFPE (an arithmetic error, …)"."""
+    if number not in set(signal.Signals):
+        return f"signal {number}"
+    known = signal.Signals(number)
+    return f"signal {known.name} ({_SIGNALS[known]})" if known in _SIGNALS else f"signal {known.name}"
+
+
+def with_output(
+    verdict: Verdict, question: Question, stdout: bytes | str, stderr: bytes | str, attributed: bool
+) -> Verdict:
+    """Add what was printed. Unless it is `attributed` to visible tests, a hidden test may have caused it."""
+    shown, errors = excerpt(stdout), excerpt(stderr)
+    hides = any(test.hidden for test in verdict.tests) if verdict.tests else question.may_hide_tests
+    if attributed or not hides or not (shown or errors):
+        return replace(verdict, stdout=shown, stderr=errors)
+    notes = "\n\n".join(part for part in (verdict.staff_notes, shown, errors) if part)
+    return replace(verdict, stdout=_WITHHELD, staff_notes=notes)
+
+
+def question_error(notes: str) -> Verdict:
+    return Verdict.error(
+        Reason.QUESTION_ERROR,
+        "The question's tests are broken. This is not your fault and does not count against you.",
+        staff_notes=excerpt(notes),
+    )

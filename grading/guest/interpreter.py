@@ -1,0 +1,96 @@
+"""Makes a forked Python start and end as a fresh one does."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import atexit
+import builtins
+import gc
+import io
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any, NoReturn
+
+_FRAMES_OF_OURS = 12
+_FLUSH_FAILED = 120
+
+
+def run(module: str, arguments: list[Any], env: dict[str, str]) -> NoReturn:
+    for name in os.environ.keys() - env.keys():
+        del os.environ[name]
+    os.environ.update(env)
+    _signal.signal(_signal.SIGINT, _signal.default_int_handler)
+    sys.setrecursionlimit(sys.getrecursionlimit() + _FRAMES_OF_OURS)
+    streams = {"stdin": _stream(0, "rb"), "stdout": _stream(1, "wb"), "stderr": _stream(2, "wb")}
+    for name, stream in streams.items():
+        setattr(sys, name, stream)
+        setattr(sys, f"__{name}__", stream)
+    code = 0
+    try:
+        sys.modules[module].main(*arguments)
+    except SystemExit as leaving:
+        code = exit_code(leaving)
+    except BaseException as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+        code = 1
+    leave(code)
+
+
+def new_main(path: str) -> ModuleType:
+    """An empty `__main__`, as `python path` would start with."""
+    module = sys.modules["__main__"] = type(sys)("__main__")
+    vars(module).update(__file__=path, __builtins__=builtins, __cached__=None, __annotations__={})
+    sys.argv[:] = [path.rpartition("/")[2]]
+    return module
+
+
+def exit_code(leaving: SystemExit) -> int:
+    if leaving.code is None or isinstance(leaving.code, int):
+        return (leaving.code or 0) & 0xFF
+    print(leaving.code, file=sys.stderr)
+    return 1
+
+
+def finish_threads_and_exit_handlers() -> None:
+    if threading := sys.modules.get("threading"):
+        threading._shutdown()
+    atexit._run_exitfuncs()
+
+
+def leave(code: int) -> NoReturn:
+    """The visible steps of Python's own shutdown, which in full would copy every page shared with the parent."""
+    finish_threads_and_exit_handlers()
+    flush_streams()
+    # Dropping the program's globals runs its finalisers and closes the files that it left open.
+    sys.modules.pop("__main__", None)
+    gc.collect()
+    os._exit(code if flush_streams() else _FLUSH_FAILED)
+
+
+def flush_streams() -> bool:
+    flushed = True
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        try:
+            if stream is not None and not getattr(stream, "closed", False):
+                stream.flush()
+        except Exception:
+            flushed = False
+    return flushed
+
+
+def _stream(descriptor: int, mode: str) -> io.TextIOWrapper:
+    raw = io.FileIO(descriptor, mode, closefd=False)
+    raw.name = ("<stdin>", "<stdout>", "<stderr>")[descriptor]
+    stream = io.TextIOWrapper(
+        io.BufferedReader(raw) if descriptor == 0 else io.BufferedWriter(raw),
+        encoding="utf-8",
+        errors="backslashreplace" if descriptor == 2 else "surrogateescape",
+        newline="\n",
+        line_buffering=descriptor == 2,
+    )
+    stream.mode = mode[0]  # type: ignore[misc]
+    return stream

@@ -1,0 +1,56 @@
+"""The few system calls that Python does not wrap."""
+
+import ctypes
+import os
+
+# PyDLL keeps the interpreter's lock, so that a child of `clone` starts with it held.
+_libc = ctypes.PyDLL(None, use_errno=True)
+_syscall, _mount, _prctl, _capset = _libc.syscall, _libc.mount, _libc.prctl, _libc.capset
+_syscall.argtypes = [ctypes.c_long] * 6
+_prctl.argtypes = [ctypes.c_int] + [ctypes.c_ulong] * 4
+_mount.argtypes = [ctypes.c_char_p, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_ulong, ctypes.c_char_p]
+
+_NEW_MOUNT_IPC_USER_PID = 0x00020000 | 0x08000000 | 0x10000000 | 0x20000000
+_SIGCHLD = 17
+_NOSUID_NODEV, _NOEXEC, _READ_ONLY = 2 | 4, 8, 1
+_PR_SET_DUMPABLE, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 4, 22, 2
+_CAPABILITY_HEADER = (ctypes.c_uint32 * 2)(0x20080522, 0)
+_NO_CAPABILITIES = (ctypes.c_uint32 * 6)()
+
+
+class Filter(ctypes.Structure):
+    """A compiled system-call filter, as `struct sock_fprog`."""
+
+    _fields_ = [("instructions", ctypes.c_ushort), ("program", ctypes.c_char_p)]
+
+    def install(self) -> None:
+        _checked(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self), 0, 0), "seccomp")
+
+
+def fork_into_namespaces(clone_number: int) -> int:
+    """Like `os.fork`, but the child is process 1 of new user, process, mount and IPC namespaces."""
+    return _checked(_syscall(clone_number, _NEW_MOUNT_IPC_USER_PID | _SIGCHLD, 0, 0, 0, 0), "clone")
+
+
+def mount_scratch(path: bytes, size: int) -> None:
+    _checked(_mount(b"tmpfs", path, b"tmpfs", _NOSUID_NODEV, b"size=%d,mode=755" % size), "mount tmpfs")
+
+
+def mount_process_table() -> None:
+    _checked(_mount(b"proc", b"/proc", b"proc", _NOSUID_NODEV | _NOEXEC | _READ_ONLY, None), "mount proc")
+
+
+def drop_capabilities() -> None:
+    _checked(_capset(_CAPABILITY_HEADER, _NO_CAPABILITIES), "capset")
+
+
+def set_inspectable(allowed: bool) -> None:
+    """Whether processes of the same user may open this one's memory and descriptors in /proc."""
+    _checked(_prctl(_PR_SET_DUMPABLE, allowed, 0, 0, 0), "prctl")
+
+
+def _checked(result: int, call: str) -> int:
+    if result < 0:
+        number = ctypes.get_errno()
+        raise OSError(number, f"{call}: {os.strerror(number)}")
+    return result

@@ -1,0 +1,232 @@
+"""Process 1 of one run: lays out its files, starts the program, holds it to its limits and reports."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import fcntl
+import marshal
+import os
+import resource
+import select
+import stat
+import time
+
+from . import interpreter, kernel, usage, wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+USER = 1000
+_OPEN_FILES = 256
+_SAMPLE_MS, _SLOW_SAMPLE_MS, _SLOW_AFTER_SECONDS = 10, 50, 30
+_LONGEST_TICK_SECONDS = 0.25
+_WALL_CEILING = 10
+_SEALS = fcntl.F_SEAL_SEAL | fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW | fcntl.F_SEAL_WRITE
+
+
+def serve(link: _socket.socket, run_filter: kernel.Filter, *, nested: bool) -> NoReturn:
+    try:
+        if nested:
+            _enter_namespaces()
+        channels = wire.receive_descriptors(link)
+        job = marshal.loads(wire.receive_frame(link))
+        if nested:
+            for folder in usage.SCRATCH_FOLDERS:
+                kernel.mount_scratch(folder, job["scratch"][folder])
+            kernel.drop_capabilities()
+        reply = _run(link, job, channels, run_filter)
+    except EOFError:
+        os._exit(0)
+    except BaseException as error:
+        reply = [b"fault", repr(error).encode(errors="replace")]
+    try:
+        link.sendall(wire.frame(b"".join(map(wire.frame, reply))))
+    finally:
+        os._exit(0)
+
+
+def _enter_namespaces() -> None:
+    identity = b"%d %d 1" % (USER, USER)
+    settings = {"setgroups": b"deny", "uid_map": identity, "gid_map": identity, "oom_score_adj": b"1000"}
+    for name, value in settings.items():
+        descriptor = os.open(f"/proc/self/{name}", os.O_WRONLY)
+        os.write(descriptor, value)
+        os.close(descriptor)
+    kernel.mount_process_table()
+    _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
+    os.setsid()
+
+
+def _run(
+    link: _socket.socket, job: dict[str, Any], channels: list[int], run_filter: kernel.Filter
+) -> list[bytes]:
+    os.chdir("/work")
+    for path, content in job["files"].items():
+        if "/" in path:
+            os.makedirs(path.rpartition("/")[0], exist_ok=True)
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o755)
+        wire.write_all(descriptor, content)
+        os.close(descriptor)
+    stdin = os.memfd_create("stdin", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+    wire.write_all(stdin, job["stdin"])
+    os.lseek(stdin, 0, os.SEEK_SET)
+    fcntl.fcntl(stdin, fcntl.F_ADD_SEALS, _SEALS)
+    (stdout, stdout_end), (stderr, stderr_end) = os.pipe(), os.pipe()
+    _lower(resource.RLIMIT_CORE, 0)
+    _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
+    _lower(resource.RLIMIT_NPROC, job["processes"] + 1)
+    _lower(resource.RLIMIT_STACK, job["memory_kb"] * 1024)
+    kernel.set_inspectable(False)
+    run_filter.install()
+
+    # Moved out of the way first, since their final numbers may be in use.
+    given = [stdin, stdout_end, stderr_end, *channels]
+    moved = [fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, 32) for descriptor in given]
+    started = time.monotonic()
+    pid = _start(job, moved)
+    for descriptor in given + moved:
+        os.close(descriptor)
+    watch = _Watch(job, link.fileno(), stdout, stderr)
+    limit = watch.until_end(pid)
+    status = _end_all(pid)
+    watch.drain()
+    cpu = usage.reaped_cpu_seconds()
+    limit = limit or ("output" if watch.room < 0 else "cpu" if cpu > job["cpu"] else "")
+    memory = max(watch.peak_kb, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+    summary = f"{os.waitstatus_to_exitcode(status)},{limit},{cpu},{time.monotonic() - started},{memory}"
+    return [summary.encode(), *watch.printed.values(), *_collect(job)]
+
+
+def _lower(kind: int, value: int) -> None:
+    hard = resource.getrlimit(kind)[1]
+    value = value if hard == resource.RLIM_INFINITY else min(value, hard)
+    resource.setrlimit(kind, (value, value))
+
+
+def _start(job: dict[str, Any], descriptors: list[int]) -> int:
+    if job["call"] is None:
+        return os.posix_spawnp(
+            job["command"][0],
+            job["command"],
+            job["env"],
+            file_actions=[(os.POSIX_SPAWN_DUP2, old, new) for new, old in enumerate(descriptors)],
+            setsid=True,
+            setsigdef=(_signal.SIGPIPE, _signal.SIGXFSZ),
+        )
+    if pid := os.fork():
+        return pid
+    try:
+        for new, old in enumerate(descriptors):
+            os.dup2(old, new)
+        os.closerange(len(descriptors), 1 << 16)
+        os.setsid()
+        kernel.set_inspectable(True)
+        interpreter.run(*job["call"], job["env"])
+    finally:
+        os._exit(1)
+
+
+class _Watch:
+    """Gathers a program's output until it ends, goes past a limit, or the worker calls it off."""
+
+    def __init__(self, job: dict[str, Any], link: int, stdout: int, stderr: int) -> None:
+        self.job, self.link = job, link
+        self.printed: dict[int, Any] = {stdout: bytearray(), stderr: bytearray()}
+        self.room: int = job["output"]
+        self.peak_kb = 0
+        self.elapsed = 0.0
+
+    def until_end(self, pid: int) -> str:
+        """The limit that was passed, if any."""
+        ended = os.pidfd_open(pid)
+        poller = select.poll()
+        for descriptor in (ended, self.link, *self.printed):
+            poller.register(descriptor, select.POLLIN)
+        sampled = time.monotonic()
+        while True:
+            interval = _SAMPLE_MS if self.elapsed < _SLOW_AFTER_SECONDS else _SLOW_SAMPLE_MS
+            for descriptor, _ in poller.poll(interval):
+                if descriptor not in self.printed:
+                    return ""
+                if not self._read(descriptor):
+                    poller.unregister(descriptor)
+            if self.room < 0:
+                return "output"
+            now = time.monotonic()
+            if (now - sampled) * 1000 >= interval:
+                # A long gap means that the machine stalled, which is not the program's doing.
+                self.elapsed += min(now - sampled, _LONGEST_TICK_SECONDS)
+                sampled = now
+                _reap_orphans(pid)
+                if limit := self._sample():
+                    return limit
+
+    def drain(self) -> None:
+        for descriptor in self.printed:
+            os.set_blocking(descriptor, False)
+            while self.room >= 0 and self._read(descriptor):
+                pass
+
+    def _read(self, descriptor: int) -> bool:
+        try:
+            chunk = os.read(descriptor, 1 << 16)
+        except BlockingIOError:
+            return False
+        self.printed[descriptor] += chunk[: max(self.room, 0)]
+        self.room -= len(chunk)
+        return bool(chunk)
+
+    def _sample(self) -> str:
+        pids, wall = usage.processes(), self.job["wall"]
+        self.peak_kb = max(self.peak_kb, usage.memory_kb(pids, self.job["memory_kb"]))
+        if self.peak_kb > self.job["memory_kb"]:
+            return "memory"
+        if usage.cpu_seconds(pids) > self.job["cpu"]:
+            return "cpu"
+        if self.elapsed > wall and self.elapsed > min(
+            wall + usage.seconds_queued(pids), wall * _WALL_CEILING
+        ):
+            return "wall"
+        return ""
+
+
+def _reap_orphans(program: int) -> None:
+    while (ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)) and ended.si_pid != program:
+        os.waitpid(ended.si_pid, 0)
+
+
+def _end_all(program: int) -> int:
+    """End every process of this run, and return the program's wait status."""
+    if os.getpid() != 1:
+        raise RuntimeError("the supervisor is not in a process namespace of its own")
+    status = 0
+    try:
+        os.kill(-1, _signal.SIGKILL)
+        while True:
+            pid, ended_with = os.wait()
+            status = ended_with if pid == program else status
+    except ChildProcessError:
+        return status
+
+
+def _collect(job: dict[str, Any]) -> list[bytes]:
+    """Names and contents in turn. Links are not followed, and sparse files cannot swell the reply."""
+    found: list[bytes] = []
+    room = job["scratch"][b"/work"]
+    for path in sorted({path for pattern in job["collect"] for path in _matches(pattern)}):
+        details = os.lstat(path)
+        if stat.S_ISREG(details.st_mode) and details.st_size <= room and os.access(path, os.R_OK):
+            room -= details.st_size
+            with open(path, "rb") as file:
+                found += [os.fsencode(path), file.read()]
+    return found
+
+
+def _matches(pattern: str) -> list[str]:
+    if not any(sign in pattern for sign in "*?["):
+        return [pattern] if os.path.lexists(pattern) else []
+    import glob
+
+    return glob.glob(pattern, recursive=True, include_hidden=True)

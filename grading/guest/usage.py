@@ -1,0 +1,76 @@
+"""What a run's processes use together, read from its own /proc. This stands in for control groups."""
+
+import os
+import resource
+
+SCRATCH_FOLDERS = (b"/work", b"/tmp", b"/dev/shm")
+_TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+
+
+def processes() -> list[str]:
+    """Parents come first, so that a child reaped meanwhile is never counted twice."""
+    return [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]
+
+
+def reaped_cpu_seconds() -> float:
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
+def cpu_seconds(pids: list[str]) -> float:
+    fields = (_read(f"/proc/{pid}/stat").rpartition(b")")[2].split()[11:15] for pid in pids)
+    return reaped_cpu_seconds() + sum(sum(map(int, own)) for own in fields) / _TICKS_PER_SECOND
+
+
+def memory_kb(pids: list[str], limit_kb: int) -> int:
+    """Private memory, page tables, and a kilobyte for each file's entry."""
+    entries = sum(stats.f_files - stats.f_ffree for stats in map(os.statvfs, SCRATCH_FOLDERS))
+    statuses = {pid: _status(pid) for pid in pids}
+    overhead = entries + sum(_kb(text, b"VmPTE") + _kb(text, b"VmSwap") for text in statuses.values())
+    private = {pid: _kb(text, b"RssAnon") for pid, text in statuses.items()}
+    if len(pids) > 1 and overhead + sum(private.values()) > limit_kb:
+        # Forked processes share pages. The exact count is slow, so it is taken only when it decides.
+        private = {
+            pid: _kb(_read(f"/proc/{pid}/smaps_rollup"), b"Pss_Anon") or kb for pid, kb in private.items()
+        }
+    return overhead + sum(private.values())
+
+
+def seconds_queued(pids: list[str]) -> float:
+    """The longest that any one thread has been ready to run with no core free."""
+    stats = (_read(f"{task}/schedstat").split() for pid in pids for task in _tasks(pid))
+    return max((int(fields[1]) for fields in stats if fields), default=0) / 1e9
+
+
+def _status(pid: str) -> bytes:
+    text = _read(f"/proc/{pid}/status")
+    if b"\nRssAnon:" in text:
+        return text
+    # A process whose first thread has ended shows its memory under the others only.
+    others = (_read(f"{task}/status") for task in _tasks(pid))
+    return next((text for text in others if b"\nRssAnon:" in text), b"")
+
+
+def _tasks(pid: str) -> list[str]:
+    try:
+        return [entry.path for entry in os.scandir(f"/proc/{pid}/task")]
+    except OSError:
+        return []
+
+
+def _kb(text: bytes, field: bytes) -> int:
+    rest = text.partition(b"\n" + field + b":")[2]
+    return int(rest.split(None, 1)[0]) if rest else 0
+
+
+def _read(path: str) -> bytes:
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except OSError:
+        return b""
+    try:
+        return os.read(descriptor, 8192)
+    except OSError:
+        return b""
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,205 @@
+"""Hands jobs to supervisors and reads their replies."""
+
+import marshal
+import socket
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import Self
+
+from grading.guest import wire
+from grading.sandbox.bubblewrap import ENVIRONMENT, Launcher
+from grading.sandbox.cache import cached, prepare
+from grading.sandbox.config import SandboxConfig
+from grading.sandbox.guest_files import PACKAGE
+from grading.sandbox.job import Job, Limit, Outcome, PythonCall, SandboxError
+
+_MB = 1 << 20
+_PAGE = 4096
+_SPARES = 2
+# The supervisor's own clock gives up at ten times the wall limit; past this it is taken for dead.
+_PATIENCE_FACTOR, _PATIENCE_SECONDS = 12, 60
+
+_Flavour = tuple[tuple[str, ...], tuple[str, ...]]
+
+
+class Running:
+    """A run under way. It is readable, for `select`, once it has ended."""
+
+    def __init__(self, link: socket.socket, launcher: Launcher, job: Job) -> None:
+        self._link, self._launcher = link, launcher
+        self._longest_reply = job.limits.output_bytes + 2 * _scratch(job)[b"/work"] + _MB
+        self._outcome: Outcome | None = None
+        link.settimeout(job.limits.wall * _PATIENCE_FACTOR + _PATIENCE_SECONDS)
+
+    def fileno(self) -> int:
+        return self._link.fileno()
+
+    def kill(self) -> None:
+        """End the run. `wait` still tells what it printed and used."""
+        with suppress(OSError):
+            self._link.shutdown(socket.SHUT_WR)
+
+    def wait(self) -> Outcome:
+        if self._outcome is None:
+            try:
+                self._outcome = _outcome(
+                    wire.split_frames(wire.receive_frame(self._link, self._longest_reply))
+                )
+            except (EOFError, OSError, ValueError) as error:
+                detail = self._launcher.complaint() or repr(error)
+                raise SandboxError(f"The sandbox ended without a result: {detail}") from error
+            finally:
+                self.close()
+        return self._outcome
+
+    def close(self) -> None:
+        """End the run and forget it."""
+        is_cold = self._link is self._launcher.link
+        self._link.close()
+        if is_cold:
+            self._launcher.close()
+
+
+class Sandbox:
+    """Makes one fresh sandbox for each job. For one thread at a time."""
+
+    def __init__(self, config: SandboxConfig | None = None) -> None:
+        self.config = config or SandboxConfig()
+        self._warm: dict[_Flavour, tuple[Launcher, list[socket.socket]]] = {}
+        self._why_cold: str | None = None if self.config.warm else "warm runs are turned off"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def run(self, job: Job) -> Outcome:
+        return self.start(job).wait()
+
+    def start(self, job: Job) -> Running:
+        request = wire.frame(marshal.dumps(_request(job), 4))
+        try:
+            if self.why_cold():
+                launcher = Launcher(self.config, *_flavour(job), _scratch(job))
+                return _hand_over(launcher.link, launcher, job, request)
+            try:
+                return self._start_warm(job, request)
+            except OSError:
+                self._retire(_flavour(job))
+                return self._start_warm(job, request)
+        except OSError as error:
+            raise SandboxError(f"The sandbox could not be started: {error}") from error
+
+    def cached(self, name: str, build: Callable[[], Mapping[str, bytes]]) -> str:
+        """The read-only folder, as runs see it, of files that `build` makes once per host."""
+        if not self.config.cache.is_dir():
+            self.close()
+            prepare(self.config.cache)
+        return cached(self.config.cache, name, build)
+
+    def why_cold(self) -> str:
+        """Why each run needs a bubblewrap of its own; empty when runs are forked from a warm launcher."""
+        if self._why_cold is None:
+            self._why_cold = ""
+            try:
+                self.run(Job(["true"]))
+            except SandboxError as refusal:
+                self.close()
+                self._why_cold = str(refusal)
+                try:
+                    self.run(Job(["true"]))
+                except SandboxError:
+                    self._why_cold = None
+                    raise
+        return self._why_cold
+
+    def close(self) -> None:
+        """Stop the warm launchers and their runs. The next job starts new ones."""
+        for flavour in list(self._warm):
+            self._retire(flavour)
+
+    def _start_warm(self, job: Job, request: bytes) -> Running:
+        flavour = _flavour(job)
+        if flavour not in self._warm:
+            self._warm[flavour] = (Launcher(self.config, *flavour), [])
+        launcher, spares = self._warm[flavour]
+        running = _hand_over(spares.pop(0) if spares else launcher.fork(), launcher, job, request)
+        # The next runs' namespaces are made while this one works.
+        with suppress(OSError):
+            while len(spares) < _SPARES:
+                spares.append(launcher.fork())
+        return running
+
+    def _retire(self, flavour: _Flavour) -> None:
+        if flavour in self._warm:
+            launcher, spares = self._warm.pop(flavour)
+            for spare in spares:
+                spare.close()
+            launcher.close()
+
+
+def _hand_over(link: socket.socket, launcher: Launcher, job: Job, request: bytes) -> Running:
+    running = Running(link, launcher, job)
+    try:
+        wire.send_descriptors(link, list(job.channels))
+        link.sendall(request)
+    except OSError as error:
+        complaint = launcher.complaint()
+        running.close()
+        raise OSError(complaint or error) from error
+    return running
+
+
+def _flavour(job: Job) -> _Flavour:
+    if isinstance(job.command, PythonCall):
+        return (f"{PACKAGE}.{job.command.module}", *job.command.preload), tuple(job.command.path)
+    return (), ()
+
+
+def _scratch(job: Job) -> dict[bytes, int]:
+    free = max(job.limits.disk_mb * _MB, _PAGE)
+    given = sum(len(content) + _PAGE for content in job.files.values())
+    return {b"/work": free + given, b"/tmp": free, b"/dev/shm": _MB}
+
+
+def _request(job: Job) -> dict[str, object]:
+    for path in map(PurePosixPath, job.files):
+        if path.is_absolute() or ".." in path.parts:
+            raise SandboxError(f"{path} is outside the work folder")
+    call = job.command if isinstance(job.command, PythonCall) else None
+    return {
+        "command": None if isinstance(job.command, PythonCall) else list(job.command),
+        "call": call and (f"{PACKAGE}.{call.module}", list(call.arguments)),
+        "files": dict(job.files),
+        "stdin": job.stdin,
+        "env": {**ENVIRONMENT, **job.env},
+        "collect": list(job.collect),
+        "scratch": _scratch(job),
+        "cpu": job.limits.cpu_seconds,
+        "wall": job.limits.wall,
+        "memory_kb": job.limits.memory_mb * 1024,
+        "output": job.limits.output_bytes,
+        "processes": job.limits.processes,
+    }
+
+
+def _outcome(reply: list[bytes]) -> Outcome:
+    if reply[:1] == [b"fault"]:
+        raise SandboxError(f"The sandbox could not run the job: {reply[-1].decode(errors='replace')}")
+    summary, stdout, stderr, *files = reply
+    code, limit, cpu, wall, memory = summary.decode().split(",")
+    return Outcome(
+        exit_code=int(code) if int(code) >= 0 else None,
+        signal=-int(code) if int(code) < 0 else None,
+        limit=Limit(limit) if limit else None,
+        stdout=stdout,
+        stderr=stderr,
+        cpu_seconds=float(cpu),
+        wall_seconds=float(wall),
+        memory_kb=int(memory),
+        files={
+            name.decode(errors="replace"): data for name, data in zip(files[::2], files[1::2], strict=True)
+        },
+    )
