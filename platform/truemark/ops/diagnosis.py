@@ -23,7 +23,7 @@ def check_data_folder(data: Path) -> Finding:
     # os.path.exists, unlike Path.exists, answers False behind a folder that this user may not enter.
     nearest = next(path for path in (data, *data.parents) if os.path.exists(path))  # noqa: PTH110
     if nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK):
-        return Finding("Data folder", True, str(data) if nearest == data else f"{data} (will be made)", "")
+        return Finding("Data folder", True, str(data) if nearest == data else f"{data} (will be made)")
     remedy = "Set TRUEMARK_DATA to a folder that you may write to."
     return Finding("Data folder", False, f"cannot write in {nearest}", remedy)
 
@@ -36,7 +36,7 @@ def check_database(url: str | None) -> Finding:
         remedy = "Write it as postgres://USER:PASSWORD@HOST/NAME, with special characters percent-encoded."
         return Finding("Database", False, "DATABASE_URL cannot be read", remedy)
     if database is None or str(database["ENGINE"]).endswith("sqlite3"):
-        return Finding("Database", True, f"SQLite {sqlite3.sqlite_version}", "")
+        return Finding("Database", True, f"SQLite {sqlite3.sqlite_version}")
 
     remedy = (
         "Check that DATABASE_URL names a running PostgreSQL server, 14 or later, and a database that exists "
@@ -53,7 +53,7 @@ def check_database(url: str | None) -> Finding:
         return Finding("Database", False, str(error).partition("\n")[0], remedy)
     finally:
         connection.close()
-    return Finding("Database", True, f"PostgreSQL {version} at DATABASE_URL", "")
+    return Finding("Database", True, f"PostgreSQL {version} at DATABASE_URL")
 
 
 def check_redis(url: str | None) -> Finding:
@@ -79,7 +79,7 @@ def check_redis(url: str | None) -> Finding:
 
 def judge_redis_version(version: str, where: str) -> Finding:
     if tuple(map(int, re.findall(r"\d+", version))) >= OLDEST_REDIS:
-        return Finding("Redis", True, f"{version} {where}", "")
+        return Finding("Redis", True, f"{version} {where}")
     return Finding("Redis", False, f"{version} is too old", "Use Redis 6.2 or later, or Valkey.")
 
 

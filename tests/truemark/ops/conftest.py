@@ -1,5 +1,4 @@
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -13,18 +12,3 @@ def site(tmp_path):
     site = Site(tmp_path, environment={"TRUEMARK_QUESTIONS": str(tmp_path / "questions")})
     yield site
     site.stop()
-
-
-@pytest.fixture
-def path_without(tmp_path):
-    """A PATH like ours that lacks some programs."""
-
-    def make(*missing):
-        folder = tmp_path / "bin"
-        folder.mkdir()
-        for program in Path("/usr/bin").iterdir():
-            if program.name not in missing:
-                (folder / program.name).symlink_to(program)
-        return str(folder)
-
-    return make

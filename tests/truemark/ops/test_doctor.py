@@ -12,13 +12,12 @@ def test_a_ready_host_passes_without_any_set_up(site):
     assert not site.data.exists()
 
 
-def test_each_fault_comes_with_its_remedy(site, path_without):
-    site.environment |= {"PATH": path_without("bwrap", "redis-server", "valkey-server"), "DATABASE_URL": "?"}
+def test_each_fault_comes_with_its_remedy(site):
+    site.environment |= {"PATH": str(site.folder), "TRUEMARK_PYTHON": "no-python", "DATABASE_URL": "?"}
     finished = site.run("doctor")
     assert finished.returncode == 1
-    assert all(
-        words in finished.stdout for words in ("bubblewrap", "install redis-server", "postgres://USER")
-    )
+    for remedy in ("Set TRUEMARK_PYTHON", "install redis-server", "postgres://USER"):
+        assert remedy in finished.stdout
 
 
 def test_running_servers_are_reported(postgres_server, redis_server, django_db_blocker):

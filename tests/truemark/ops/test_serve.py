@@ -63,7 +63,7 @@ def test_a_second_start_keeps_the_data_and_the_instructors_own_questions(site):
     key = (site.data / "secret_key").read_text()
     site.python(SET_PASSWORD)
     (site.folder / "mine").mkdir()
-    site.manage("new_question", site.folder / "mine/my-own")
+    site.manage("new_question", "my-own", site.folder / "mine")
     site.manage("import_questions", site.folder / "mine")
     site.stop()
 
@@ -137,14 +137,14 @@ def test_a_busy_port_is_named(site):
         assert_refused(site.run("serve", "--port", port), f"Port {port} is in use", "--port")
 
 
-def test_a_missing_redis_server_is_explained(site, path_without):
-    site.environment["PATH"] = path_without("redis-server", "valkey-server")
+def test_a_missing_redis_server_is_explained(site):
+    site.environment["PATH"] = str(site.folder)
     assert_refused(site.run("serve", "--port", "0"), "apt-get install redis-server")
 
 
-def test_without_a_sandbox_nothing_starts(site, path_without):
-    site.environment["PATH"] = path_without("bwrap")
-    assert_refused(site.run("serve", "--port", "0"), "cannot start", "bubblewrap")
+def test_without_a_sandbox_nothing_starts(site):
+    site.environment["TRUEMARK_PYTHON"] = str(site.folder / "no-python")
+    assert_refused(site.run("serve", "--port", "0"), "cannot start", "Set TRUEMARK_PYTHON")
 
 
 @pytest.mark.parametrize(
