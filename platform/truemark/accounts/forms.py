@@ -1,11 +1,13 @@
 from typing import Any
 
 from django.contrib.auth import forms as auth_forms
-from django.forms import BaseForm
+from django.forms import BaseForm, ValidationError
 
 from truemark.accounts.models import User
+from truemark.accounts.usernames import canonical_username
 
 PASSWORD_HELP = "At least 8 characters. Not a common password, all digits, or close to your username."
+USERNAME_TAKEN = "That username is taken. If it is yours, sign in instead."
 
 
 def _word_password_fields(form: BaseForm, first: str, second: str) -> None:
@@ -36,6 +38,13 @@ class SignUpForm(auth_forms.BaseUserCreationForm):  # type: ignore[type-arg]
         self.fields["username"].widget.attrs.update(
             autocomplete="username", autocapitalize="none", autofocus=False
         )
+
+    def clean_username(self) -> str:
+        # The model has two unique constraints on it, and would say so twice.
+        username = canonical_username(self.cleaned_data["username"])
+        if User.objects.filter(username=username).exists():
+            raise ValidationError(USERNAME_TAKEN)
+        return username
 
 
 class SetPasswordForm(auth_forms.SetPasswordForm):  # type: ignore[type-arg]

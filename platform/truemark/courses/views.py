@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from truemark.accounts.forms import SignUpForm
+from truemark.accounts.forms import USERNAME_TAKEN, SignUpForm
 from truemark.accounts.models import User
 from truemark.accounts.views import PASSWORD_BACKEND
 from truemark.courses.access import courses_of, instructor_view
@@ -57,7 +57,7 @@ def _join_with_new_account(request: HttpRequest, course: Course) -> HttpResponse
                 user.save()
                 Membership.objects.create(course=course, user=user)
         except IntegrityError:
-            form.add_error("username", "That username is taken. If it is yours, sign in instead.")
+            form.add_error("username", USERNAME_TAKEN)
         else:
             login(request, user, PASSWORD_BACKEND)
             return _welcome(request, course)
