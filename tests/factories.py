@@ -104,3 +104,18 @@ def make_submission(user, question, verdict=None, *, source=WRONG, kind=Kind.SUB
         source=source,
         **fields,
     )
+
+
+def write_folder(bank, slug):
+    """A sound Python question on disk."""
+    page = f"---\nid: {slug}\ntitle: Add\ntype: code\nlanguage: python\ntags: [sums]\n"
+    page += "entry_point: add\n---\nAdd.\n"
+    (bank / slug).mkdir(parents=True)
+    for name, text in {
+        "index.md": page,
+        "starter.py": STARTER,
+        "solution.py": RIGHT,
+        "tests.py": TESTS,
+    }.items():
+        (bank / slug / name).write_text(text)
+    return bank / slug

@@ -13,7 +13,7 @@ def needs_migrating() -> bool:
         executor = MigrationExecutor(connection)
     except OperationalError as error:
         raise CommandError(
-            f"Cannot open the database: {str(error).strip()}\nCheck that it runs and that DATABASE_URL names it."
+            f"Cannot open the database: {str(error).strip()}\nStart it, or mend DATABASE_URL."
         ) from error
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 

@@ -53,7 +53,7 @@ class FolderResult:
 def try_folders(
     directory: Path, folders: Sequence[Path], *, jobs: int, trusted_digests: Mapping[str, str]
 ) -> Iterator[Reading]:
-    """One reading per folder, in order. A question whose id has its digest in `trusted_digests` is not run."""
+    """One reading per folder, in order. A question that matches `trusted_digests`, by id, is not run."""
 
     def read_and_try(grader: Grader, folder: Path) -> Reading:
         reading = read_question(folder)

@@ -3,6 +3,7 @@
 import logging
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -29,6 +30,7 @@ SWEEP_SECONDS = 2.0
 RECONNECT_SECONDS = 1.0
 # An idle worker notices a connection that died silently within about this time.
 IDLE_SECONDS = 30
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 _processor: ContextVar[Processor] = ContextVar("processor")
 
@@ -42,14 +44,15 @@ def run_job(model_label: str, pk: int) -> None:
 def work(grader: Grader) -> None:
     """Take jobs until SIGTERM or Ctrl-C, through any outage of Redis or the database."""
     stopping = threading.Event()
-    with _processing(grader), _repeating(_sweep_in_turn, SWEEP_SECONDS):
-        while not stopping.is_set():
-            with suppress(StopRequested):
-                try:
-                    _Worker(stopping).work()
-                except RedisError as error:
-                    logger.warning("Waiting for Redis: %s", error)
-                stopping.wait(RECONNECT_SECONDS)
+    with _processing(grader), _repeating(_sweep_in_turn, SWEEP_SECONDS), suppress(StopRequested):
+        while True:
+            try:
+                _Worker(stopping).work()
+            except RedisError as error:
+                logger.warning("Waiting for Redis: %s", error)
+            if stopping.is_set():
+                return
+            time.sleep(RECONNECT_SECONDS)
 
 
 def work_until_idle(grader: Grader) -> None:
@@ -68,7 +71,9 @@ class _Worker(SimpleWorker):
     def __init__(self, stopping: threading.Event) -> None:
         self._stopping = stopping
         self._in_job = False
-        self._install_signal_handlers()
+        # RQ would install these only once Redis answers.
+        for number in STOP_SIGNALS:
+            signal.signal(number, self.request_stop)
         # Its own client, since RQ lengthens the socket's time-out to block on it.
         client = Redis.from_url(settings.REDIS_URL, socket_connect_timeout=queue.REDIS_TIMEOUT_SECONDS)
         queues = [queue.rq_queue(priority, client) for priority in Priority]
@@ -98,7 +103,7 @@ class _Worker(SimpleWorker):
 def _processing(grader: Grader) -> Iterator[None]:
     processor = Processor(grader)
     token = _processor.set(processor)
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
     try:
         with _repeating(processor.renew_lease, LEASE.total_seconds() / 4):
             yield

@@ -1,0 +1,188 @@
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from types import SimpleNamespace
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from grading.verdict import Reason, Verdict
+from tests.factories import RIGHT, WRONG, make_classroom, make_submission, make_verdict
+from truemark.submissions import results, worker
+from truemark.submissions.leases import MAX_TRIES, Priority, State
+from truemark.submissions.models import Kind, Submission, verdict_fields
+from truemark.submissions.processing import Processor
+from truemark.submissions.queue import rq_queue, sweep
+from truemark.submissions.results import place_in_queue, wait_for_result
+from truemark.submissions.services import submit
+
+PASSED = make_verdict(True)
+
+
+@pytest.fixture
+def room(transactional_db, redis):
+    return make_classroom()
+
+
+@pytest.fixture
+def waiting(room):
+    return make_submission(room.student, room.question)
+
+
+@pytest.fixture
+def worker_process(room):
+    process = subprocess.Popen([sys.executable, "-m", "truemark", "worker"], env=os.environ)
+    yield process
+    process.kill()
+    process.wait()
+
+
+def grader_that(grade):
+    return SimpleNamespace(grade=lambda question, source, visible_only: grade())
+
+
+def lapse_leases():
+    Submission.objects.update(lease_expires_at=timezone.now() - timedelta(seconds=5))
+
+
+def in_own_connection(action):
+    try:
+        return action()
+    finally:
+        connection.close()
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_one_of_many_workers_gets_the_claim(waiting):
+    with ThreadPoolExecutor(6) as pool:
+        claims = list(pool.map(in_own_connection, [lambda: Submission.claim(waiting.pk)] * 6))
+    assert sum(claim is not None for claim in claims) == 1
+
+
+def test_a_worker_that_lost_its_lease_cannot_write(waiting):
+    paused = Submission.claim(waiting.pk)
+    lapse_leases()
+    successor = Submission.claim(waiting.pk)
+    assert not paused.renew()
+    assert not paused.release()
+    assert not paused.finish(verdict_fields(make_verdict(False)))
+    assert successor.finish(verdict_fields(PASSED))
+    assert Submission.claim(waiting.pk) is None
+    assert Submission.objects.get().staff_verdict == PASSED
+
+
+def test_the_lease_is_renewed_during_a_long_job(waiting, monkeypatch):
+    monkeypatch.setattr(worker, "LEASE", timedelta(seconds=0.1))
+
+    def outlast_the_lease():
+        lapse_leases()
+        until(lambda: not Submission.claimable().exists())
+        return PASSED
+
+    worker.work_until_idle(grader_that(outlast_the_lease))
+    assert Submission.objects.values_list("status", "tries").get() == ("success", 1)
+
+
+def test_the_sweeper_queues_what_is_lost_or_lapsed_once_and_oldest_first(room):
+    lapsed, held, lost = (make_submission(room.student, room.question) for _ in range(3))
+    Submission.claim(lapsed.pk)
+    lapse_leases()
+    Submission.claim(held.pk)
+    make_submission(room.student, room.question, PASSED)
+    queued = submit(room.member(room.student), room.question, RIGHT)
+    assert (sweep(), sweep()) == (2, 0)
+    assert [job.args[1] for job in rq_queue(Priority.LIVE).jobs] == [lapsed.pk, lost.pk, queued.pk]
+    assert place_in_queue(queued) == 3
+
+
+def test_a_passing_fault_is_tried_again(waiting):
+    verdicts = iter([Verdict.error(Reason.SYSTEM_ERROR, "ours"), PASSED])
+    worker.work_until_idle(grader_that(lambda: next(verdicts)))
+    assert Submission.objects.values_list("status", "tries").get() == ("success", 2)
+
+
+def test_a_lasting_fault_costs_no_attempt_and_is_told_to_staff_alone(waiting):
+    worker.work_until_idle(grader_that(lambda: 1 / 0))
+    waiting.refresh_from_db()
+    assert (waiting.reason, waiting.tries) == ("system_error", MAX_TRIES)
+    assert "ZeroDivisionError" in waiting.staff_verdict.staff_notes
+    assert "ZeroDivisionError" not in str(waiting.student_verdict)
+    assert not Submission.objects.attempts()
+
+
+def test_work_that_keeps_killing_workers_is_set_aside(waiting):
+    for _ in range(MAX_TRIES):
+        Submission.claim(waiting.pk)
+        lapse_leases()
+    worker.work_until_idle(grader_that(lambda: PASSED))
+    assert Submission.objects.get().reason == "system_error"
+
+
+def test_a_run_tries_the_visible_tests_only(room):
+    for kind in (Kind.RUN, Kind.SUBMIT):
+        make_submission(room.student, room.question, kind=kind)
+    worker.work_until_idle(SimpleNamespace(grade=lambda *_, visible_only: make_verdict(visible_only)))
+    assert dict(Submission.objects.values_list("kind", "score")) == {"run": 1, "submit": 0}
+
+
+def test_a_waiting_page_is_woken_by_the_result(waiting, redis, monkeypatch):
+    monkeypatch.setattr(results, "MAX_WAIT_SECONDS", 90)
+    with ThreadPoolExecutor(1) as pool:
+        page = pool.submit(in_own_connection, lambda: wait_for_result(waiting, 90))
+        until(redis.pubsub_channels)
+        Processor(grader_that(lambda: PASSED)).process(Submission, waiting.pk)
+        assert page.result(timeout=45)
+    assert waiting.score == 1
+
+
+def test_a_full_waiting_room_answers_without_waiting(waiting, monkeypatch):
+    monkeypatch.setattr(results, "_waiting_room", threading.Semaphore(0))
+    monkeypatch.setattr(results, "_listen", lambda *_: pytest.fail("It waited."))
+    assert not wait_for_result(waiting)
+
+
+def test_a_real_worker_outlives_redis_and_its_database_connection(room, redis_server, worker_process):
+    member = room.member(room.student)
+    wrong = submit(member, room.question, WRONG)
+    until(lambda: wait_for_result(wrong))
+    assert (wrong.status, wrong.score) == ("failed", 0.5)
+
+    redis_server.stop()
+    try:
+        right = submit(member, room.question, RIGHT)
+        assert not wait_for_result(right)
+        assert right.state == State.QUEUED
+        if connection.vendor == "postgresql":
+            connection.cursor().execute(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                " WHERE datname = current_database() AND pid <> pg_backend_pid()"
+            )
+    finally:
+        redis_server.start()
+    until(lambda: wait_for_result(right))
+    assert (right.status, right.tries) == ("success", 1)
+    worker_process.terminate()
+    assert worker_process.wait(30) == 0
+
+
+def test_sigterm_lets_the_job_in_hand_finish_and_takes_no_more(room):
+    first, second = (make_submission(room.student, room.question) for _ in range(2))
+
+    def interrupted():
+        signal.raise_signal(signal.SIGTERM)
+        return PASSED
+
+    worker.work(grader_that(interrupted))
+    assert dict(Submission.objects.values_list("pk", "state")) == {first.pk: "done", second.pk: "queued"}
