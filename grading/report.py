@@ -19,7 +19,7 @@ _OPENING = re.compile(r"""\{\s*["'](?:passed|failed|failures|tests)["']\s*:""")
 _EXPECTED_GOT = re.compile(r"expected:? (.*?)[,;]? (?:but )?got:? (.*)", re.DOTALL | re.IGNORECASE)
 
 
-class _BadReport(Exception):
+class BadReport(Exception):
     pass
 
 
@@ -42,7 +42,7 @@ def verdict_from_report(tests_stdout: str, exit_code: int) -> Verdict:
         return _broken("The tests ended without a report.", notes)
     try:
         verdict = _verdict(json.loads(line[_report_start(line) :], strict=False))
-    except (ValueError, RecursionError, _BadReport) as problem:
+    except (ValueError, RecursionError, BadReport) as problem:
         notes = f"The test file's report is malformed: {problem}. It must be like {_FORM}\nIt was: {line}"
         return _broken("The tests' report could not be read.", notes)
     if verdict.failed == 0 and exit_code != 0:
@@ -62,9 +62,9 @@ def case_from_row(row: dict[str, Any]) -> CaseResult:
     """One entry of a report's `tests`."""
     passed, hidden, points = row.get("passed"), row.get("hidden", False), row.get("points", 1)
     if not isinstance(passed, bool) or not isinstance(hidden, bool):
-        raise _BadReport('"passed" and "hidden" of each of "tests" must be true or false')
+        raise BadReport('"passed" and "hidden" of each of "tests" must be true or false')
     if isinstance(points, bool) or not isinstance(points, int | float) or not 0 <= points <= MAX_POINTS:
-        raise _BadReport(f'"points" of each of "tests" must be a number from 0 to {MAX_POINTS:,}')
+        raise BadReport(f'"points" of each of "tests" must be a number from 0 to {MAX_POINTS:,}')
     return CaseResult(
         name=_text(row.get("name", row.get("test", "")), NAME_CHARS),
         passed=passed,
@@ -95,22 +95,22 @@ def _report_start(line: str) -> int:
 
 def _verdict(report: object) -> Verdict:
     if not isinstance(report, dict):
-        raise _BadReport("it is not an object")
+        raise BadReport("it is not an object")
     passed, failed = _count(report, "passed"), _count(report, "failed")
     if not 0 < passed + failed <= MAX_TESTS:
-        raise _BadReport(f"it must count from 1 to {MAX_TESTS:,} tests, not {passed + failed:,}")
+        raise BadReport(f"it must count from 1 to {MAX_TESTS:,} tests, not {passed + failed:,}")
     failures = tuple(
         Failure(_text(entry.get("test", ""), NAME_CHARS), _text(entry.get("message", "")))
         for entry in _objects(report, "failures")
     )
     if failures and not failed:
-        raise _BadReport('it lists failures while "failed" is 0')
+        raise BadReport('it lists failures while "failed" is 0')
     tests = [case_from_row(row) for row in _objects(report, "tests")]
     if not tests:
         named = [_failed_case(failure) for failure in failures[:failed]]
         tests = [CaseResult("", True)] * passed + named + [CaseResult("", False)] * (failed - len(named))
     elif Counter(test.passed for test in tests) != Counter({True: passed, False: failed}):
-        raise _BadReport('its "tests" do not add up to "passed" and "failed"')
+        raise BadReport('its "tests" do not add up to "passed" and "failed"')
     else:
         messages = {failure.test: failure.message for failure in failures}
         tests = [
@@ -129,14 +129,14 @@ def _failed_case(failure: Failure) -> CaseResult:
 def _count(report: dict[str, Any], key: str) -> int:
     value = report.get(key)
     if isinstance(value, bool) or not isinstance(value, int) or value < 0:
-        raise _BadReport(f'"{key}" must be a whole number, not {json.dumps(value)[:80]}')
+        raise BadReport(f'"{key}" must be a whole number, not {json.dumps(value)[:80]}')
     return value
 
 
 def _objects(report: dict[str, Any], key: str) -> list[dict[str, Any]]:
     entries = report.get(key) or []
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise _BadReport(f'"{key}" must be a list of objects')
+        raise BadReport(f'"{key}" must be a list of objects')
     return entries[:MAX_TESTS]
 
 

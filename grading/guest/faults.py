@@ -1,0 +1,81 @@
+"""Describes an exception for a beginner: their own lines, and none of the tests' or ours."""
+
+import linecache
+import traceback
+from itertools import groupby
+
+SOLUTION = "/work/solution.py"
+TESTS = "/work/tests.py"
+
+_FRAMES_AT_EACH_END = 5
+_TEXT_CHARS = 2000
+
+Frame = tuple[int, str]
+
+
+def student_frames(error: BaseException) -> list[Frame]:
+    """Line and function of each of the student's frames, outermost first."""
+    return [
+        (line or 0, frame.f_code.co_name)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename == SOLUTION
+    ]
+
+
+def is_students(error: BaseException) -> bool:
+    return bool(student_frames(error))
+
+
+def text_of(error: BaseException) -> str:
+    try:
+        text = str(error)
+    except Exception:
+        text = ""
+    return text.replace(f" ({SOLUTION})", "").replace("/work/", "")[:_TEXT_CHARS]
+
+
+def headline(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        return "Your code called exit() before the tests had finished."
+    text = text_of(error)
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, SyntaxError) and error.filename == SOLUTION:
+        return "".join(traceback.format_exception_only(error)).replace("/work/", "").strip()
+    steps = [_step(frame, len(list(repeats))) for frame, repeats in groupby(student_frames(error))]
+    if len(steps) > 2 * _FRAMES_AT_EACH_END + 1:
+        left_out = f"  … {len(steps) - 2 * _FRAMES_AT_EACH_END} more calls …"
+        steps[_FRAMES_AT_EACH_END:-_FRAMES_AT_EACH_END] = [left_out]
+    return (
+        "\n".join(["Traceback (most recent call last):", *steps, headline(error)])
+        if steps
+        else headline(error)
+    )
+
+
+def hint_for(error: BaseException) -> str:
+    frames = student_frames(error)
+    if isinstance(error, EOFError) and frames:
+        if frames[0][1] == "<module>":
+            return (
+                "Your file calls input() as soon as it is loaded, but nobody is there to type. Remove that line, "
+                'or move it under `if __name__ == "__main__":`.'
+            )
+        return (
+            "Your code asks for more input() than the test gives. Are the values passed as arguments instead?"
+        )
+    if isinstance(error, SystemExit):
+        return 'Use `return` to leave a function, and move exit() under `if __name__ == "__main__":`.'
+    if isinstance(error, RecursionError):
+        return "A function keeps calling itself. Check that every path reaches a case that returns."
+    if isinstance(error, ModuleNotFoundError) and frames:
+        return "That module is not installed here. Check its spelling, or do without it."
+    return ""
+
+
+def _step(frame: Frame, times: int) -> str:
+    line, function = frame
+    text = f'  File "solution.py", line {line}, in {function}\n    {linecache.getline(SOLUTION, line).strip()[:200]}'
+    return f"{text}\n  [repeated {times - 1} more times]" if times > 1 else text

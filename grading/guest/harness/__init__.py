@@ -1,0 +1,1 @@
+"""Runs a Python question's test file, and tells the worker what happened."""

@@ -1,0 +1,46 @@
+"""Tells which side of a test's comparison is the expected value, from how the author wrote it."""
+
+import ast
+import linecache
+import re
+from functools import cache
+
+_VALUE_CHARS = 4000
+_EXPECTED = re.compile("expect|want|correct|answer", re.IGNORECASE)
+_ACTUAL = re.compile("solution|actual|got|result|output|out$", re.IGNORECASE)
+
+
+def sides(first: object, second: object, file: str, line: int) -> dict[str, str]:
+    """`expected` and `actual`, or nothing where the comparison at that line does not tell."""
+    try:
+        left, right = map(_looks_expected, _operands(file)[line])
+        if left == right:
+            return {}
+        expected, actual = (first, second) if left > right else (second, first)
+        return {"expected": repr(expected)[:_VALUE_CHARS], "actual": repr(actual)[:_VALUE_CHARS]}
+    except Exception:
+        return {}
+
+
+@cache
+def _operands(file: str) -> dict[int, list[ast.expr]]:
+    found = {}
+    for node in ast.walk(ast.parse("".join(linecache.getlines(file)))):
+        if isinstance(node, ast.Assert) and isinstance(node.test, ast.Compare):
+            pair = [node.test.left, *node.test.comparators]
+        elif isinstance(node, ast.Call) and getattr(node.func, "attr", "").startswith("assert"):
+            pair = node.args[:2]
+        else:
+            continue
+        found.update(dict.fromkeys(range(node.lineno, (node.end_lineno or 0) + 1), pair))
+    return found
+
+
+def _looks_expected(operand: ast.expr) -> int:
+    nodes = list(ast.walk(operand))
+    names = [getattr(node, "id", None) or getattr(node, "attr", "") for node in nodes]
+    if not any(names) or "approx" in names or any(map(_EXPECTED.search, names)):
+        return 2
+    if any(map(_ACTUAL.search, names)):
+        return -1
+    return 0 if any(isinstance(node, ast.Call) for node in nodes) else 1

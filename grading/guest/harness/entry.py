@@ -1,0 +1,78 @@
+"""Runs the test file in the form that it was written in."""
+
+import sys
+import traceback
+from collections.abc import Callable
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+from .. import faults, interpreter
+from . import journal, marks, sharing, slips
+
+
+def main(form: str, entry_point: str, visible_only: bool) -> None:
+    sharing.prepare()
+    sys.path[0] = "/work"
+    sys.modules["truemark"] = marks
+    sys.meta_path.insert(0, _SolutionImporter(sharing.load))
+    with open(faults.SOLUTION, "rb") as file:
+        source = file.read()
+    code = _run(form, visible_only)
+    journal.record("end", **slips.find(source, entry_point))
+    interpreter.flush_streams()
+    raise SystemExit(code)
+
+
+def _run(form: str, visible_only: bool) -> int:
+    script = interpreter.new_main(faults.TESTS)
+    try:
+        if form == "script":
+            with open(faults.TESTS, "rb") as source:
+                code = compile(source.read().decode(), faults.TESTS, "exec", dont_inherit=True)
+            exec(code, vars(script))
+        else:
+            import_module(f".with_{form}", __package__).run(visible_only)
+    except BaseException as error:
+        if isinstance(error, SystemExit) and not faults.is_students(error):
+            return interpreter.exit_code(error)
+        _record("crash", error)
+        return 1
+    return 0
+
+
+def _record(event: str, error: BaseException) -> None:
+    journal.record(
+        event,
+        kind=type(error).__name__,
+        is_students=faults.is_students(error),
+        is_syntax=isinstance(error, SyntaxError) and error.filename == faults.SOLUTION,
+        message=faults.describe(error),
+        hint=faults.hint_for(error),
+        trace="".join(traceback.format_exception(error, limit=-20)).replace("/work/", "")[-8000:],
+    )
+
+
+class _SolutionImporter:
+    """Notes how `import solution` went, even if the tests catch what it raises."""
+
+    def __init__(self, load: Callable[[ModuleType], None]) -> None:
+        self._load = load
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name != "solution":
+            return None
+        spec = ModuleSpec(name, self, origin=faults.SOLUTION)  # type: ignore[arg-type]
+        spec.has_location = True
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        journal.record("import")
+        try:
+            self._load(module)
+        except BaseException as error:
+            _record("import_failed", error)
+            raise

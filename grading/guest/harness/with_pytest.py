@@ -1,0 +1,107 @@
+"""Runs a plain pytest file."""
+
+import io
+import os
+import sys
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from .. import faults
+from . import comparisons, rows
+
+_NEEDLESS = ("cacheprovider", "stepwise", "faulthandler", "doctest", "junitxml", "pastebin", "helpconfig")
+
+
+def run(visible_only: bool) -> None:
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    plugin = _Rows(visible_only)
+    options = ["-s", "-q", "--tb=native", "--no-summary", "-c", os.devnull, "--rootdir=/work"]
+    options += [f"-pno:{name}" for name in _NEEDLESS]
+    # pytest's own progress goes to the stream that it finds at its start.
+    sys.stdout = chatter = io.StringIO()
+    pytest.main([*options, faults.TESTS], plugins=[plugin])
+    if plugin.stopped_by is not None:
+        raise plugin.stopped_by
+    if not plugin.has_plan:
+        raise RuntimeError(f"pytest collected nothing: {chatter.getvalue()}")
+
+
+class _Rows:
+    def __init__(self, visible_only: bool) -> None:
+        self.stopped_by: BaseException | None = None
+        self.has_plan = False
+        self._visible_only = visible_only
+        self._stdout = sys.stdout
+        self._planned: dict[pytest.Item, tuple[int, rows.Planned]] = {}
+        self._error: BaseException | None = None
+        self._skipped = False
+        self._sides: dict[str, str] = {}
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.addinivalue_line("markers", "hidden: students see only whether the test passed")
+        config.addinivalue_line("markers", "points(weight): the test's weight")
+
+    def pytest_sessionstart(self) -> None:
+        sys.stdout = self._stdout
+
+    def pytest_exception_interact(self, node: object, call: pytest.CallInfo[Any]) -> None:
+        if isinstance(node, pytest.Collector) and call.excinfo and self.stopped_by is None:
+            error = call.excinfo.value
+            is_wrapped = isinstance(error, pytest.Collector.CollectError) and error.__cause__ is not None
+            self.stopped_by = error.__cause__ if is_wrapped else error
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        if self.stopped_by is None:
+            plan = [_planned(item) for item in items]
+            self._planned = {item: (index, plan[index]) for index, item in enumerate(items)}
+            items[:] = [items[index] for index in rows.announce(plan, self._visible_only, range(len(plan)))]
+            self.has_plan = True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+        self._error, self._skipped, self._sides = None, False, {}
+        index, test = self._planned[item]
+        rows.begin(index, test)
+        outcome = yield
+        if self._error is None and self._skipped:
+            rows.skip(index)
+        else:
+            rows.finish(index, self._error, self._sides if self._error is not None else {})
+        return outcome
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Generator[None, Any, Any]:
+        report = yield
+        raised = call.excinfo.value if call.excinfo else None
+        is_expected = hasattr(report, "wasxfail") and not isinstance(raised, pytest.xfail.Exception)
+        if report.failed or (raised is not None and not is_expected and _is_students(raised)):
+            if self._error is None:
+                self._error = AssertionError(str(report.longrepr)) if raised is None else raised
+        elif report.skipped and not is_expected:
+            self._skipped = True
+        return report
+
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        frame: Any = sys._getframe()
+        while frame and not frame.f_code.co_filename.startswith("/work/"):
+            frame = frame.f_back
+        if frame and op in ("==", "is") and self._error is None:
+            self._sides = comparisons.sides(left, right, frame.f_code.co_filename, frame.f_lineno)
+
+
+def _is_students(error: BaseException) -> bool:
+    """pytest wraps unittest's skip in one of its own."""
+    return any(faults.is_students(link) for link in (error, error.__context__) if link is not None)
+
+
+def _planned(item: pytest.Item) -> rows.Planned:
+    name = item.nodeid.partition("::")[2].replace("::", ".")
+    test = rows.planned(name, getattr(item, "function", None), getattr(item, "cls", None))
+    weight = item.get_closest_marker("points")
+    return test._replace(
+        hidden=test.hidden or item.get_closest_marker("hidden") is not None,
+        points=weight.args[0] if weight and weight.args else test.points,
+    )

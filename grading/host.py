@@ -1,0 +1,116 @@
+"""What this host can grade, found by trying it, and how to mend what it cannot."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from grading.grader import Grader
+from grading.question.model import EXTENSIONS, Question
+from grading.sandbox import Job, SandboxError
+from grading.verdict import Status
+
+_NAMESPACE_SWITCHES = (
+    (
+        "kernel.apparmor_restrict_unprivileged_userns",
+        "1",
+        "AppArmor keeps bubblewrap from making user namespaces. Give it a profile, as docs/operating.md shows.",
+    ),
+    ("kernel.unprivileged_userns_clone", "0", "Run: sudo sysctl -w kernel.unprivileged_userns_clone=1"),
+    ("user.max_user_namespaces", "0", "Run: sudo sysctl -w user.max_user_namespaces=15000"),
+)
+_IN_A_CONTAINER = (
+    "This container forbids user namespaces or a fresh /proc. Start it with --security-opt seccomp=unconfined "
+    "--security-opt apparmor=unconfined --security-opt systempaths=unconfined, or use a virtual machine."
+)
+
+_PYTHON = "def one():\n    return 1\n"
+_JAVA = "public class One { static int get() { return 1; } }"
+_PYTHON_TESTS = "import solution\ndef test_one():\n    assert solution.one() == 1\n"
+_JAVA_TESTS = r"""public class Checks { public static void main(String[] arguments) {
+    System.out.println("{\"passed\": " + One.get() + ", \"failed\": 0, \"failures\": []}"); } }"""
+_JUNIT_TESTS = """import org.junit.jupiter.api.*;
+class OneTest { @Test void one() { Assertions.assertEquals(1, One.get()); } }"""
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+
+
+def check_sandbox(grader: Grader) -> Finding:
+    try:
+        why_cold = grader.sandbox.why_cold()
+    except SandboxError as error:
+        return Finding("Sandbox", False, str(error), _sandbox_remedy(str(error)))
+    if why_cold:
+        detail = f"cold: each run starts its own bubblewrap, which is as safe but slower ({why_cold})"
+        return Finding("Sandbox", True, detail, "For warm runs, allow nested user namespaces.")
+    return Finding("Sandbox", True, "warm: runs are forked into fresh namespaces")
+
+
+def check_host(grader: Grader) -> list[Finding]:
+    sandbox = check_sandbox(grader)
+    if not sandbox.ok:
+        return [sandbox]
+    python = _version(grader, grader.sandbox.config.python, "--version")
+    java = _version(grader, "java", "--version")
+    install = "Run: sudo apt-get install"
+    return [
+        sandbox,
+        _trial(
+            grader, "Python", python, _question("python", "one", _PYTHON, _PYTHON_TESTS), _python_remedy()
+        ),
+        _trial(
+            grader,
+            "Java",
+            java,
+            _question("java", "One", _JAVA, _JAVA_TESTS),
+            f"{install} default-jdk-headless",
+        ),
+        _trial(
+            grader, "JUnit", "JUnit 5", _question("java", "One", _JAVA, _JUNIT_TESTS), f"{install} junit5"
+        ),
+    ]
+
+
+def _question(language: str, entry_point: str, solution: str, tests: str) -> Question:
+    extension = EXTENSIONS[language]
+    files = {f"solution{extension}": solution.encode(), f"tests{extension}": tests.encode()}
+    return Question("self-test", "Self-test", language, entry_point, "", files)
+
+
+def _trial(grader: Grader, name: str, version: str, question: Question, remedy: str) -> Finding:
+    verdict = grader.grade(question, question.solution)
+    if verdict.status is Status.SUCCESS:
+        return Finding(name, True, version)
+    return Finding(name, False, (verdict.staff_notes or verdict.message).partition("\n")[0], remedy)
+
+
+def _version(grader: Grader, *command: str) -> str:
+    try:
+        return grader.sandbox.run(Job(command)).stdout.decode(errors="replace").partition("\n")[0]
+    except SandboxError:
+        return ""
+
+
+def _python_remedy() -> str:
+    return "Set TRUEMARK_PYTHON to a Python 3.11 or later that every user may read, such as /usr/bin/python3."
+
+
+def _sandbox_remedy(complaint: str) -> str:
+    if "apt-get" in complaint or "TRUEMARK_" in complaint:
+        return "Do as that says, then run doctor again."
+    if "execvp" in complaint or "Can't find source path" in complaint:
+        return f"{_python_remedy()} The cache folder (TRUEMARK_CACHE) must be readable by all as well."
+    for name, blocking, remedy in _NAMESPACE_SWITCHES:
+        switch = Path("/proc/sys", *name.split("."))
+        if switch.exists() and switch.read_text().strip() == blocking:
+            return remedy
+    if "container" in os.environ or any(
+        Path(sign).exists() for sign in ("/.dockerenv", "/run/.containerenv")
+    ):
+        return _IN_A_CONTAINER
+    return "Truemark needs Linux 5.14 or later, bubblewrap 0.7 or later, and unprivileged user namespaces."

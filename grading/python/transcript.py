@@ -1,0 +1,62 @@
+"""What a run of Python tests left behind: the harness's events, and its output sorted by speaker."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+from grading.guest import speakers
+from grading.sandbox import Outcome
+
+Event = dict[str, Any]
+
+_SPEAKER = re.compile(b"(%s|%s)" % (speakers.TESTS, speakers.STUDENT))
+
+
+@dataclass(frozen=True)
+class Transcript:
+    outcome: Outcome
+    events: list[Event]
+
+    @classmethod
+    def of(cls, outcome: Outcome, frames: list[bytes]) -> Self:
+        events = []
+        for frame in frames:
+            try:
+                event = json.loads(frame)
+            except (ValueError, RecursionError):
+                continue
+            if isinstance(event, dict):
+                events.append(event)
+        return cls(outcome, events)
+
+    def all(self, name: str) -> list[Event]:
+        return [event for event in self.events if event.get("event") == name]
+
+    def last(self, name: str) -> Event:
+        """Empty if there was none."""
+        return next(reversed(self.all(name)), {})
+
+    @property
+    def said_by_tests(self) -> str:
+        parts = [speakers.TESTS, *_SPEAKER.split(self.outcome.stdout)]
+        said = (
+            text for speaker, text in zip(parts[::2], parts[1::2], strict=True) if speaker == speakers.TESTS
+        )
+        return b"".join(said).decode(errors="backslashreplace")
+
+    @property
+    def stdout(self) -> list[str]:
+        """What was printed before any hidden test, then after each mark of one."""
+        return _sections(self.outcome.stdout)
+
+    @property
+    def stderr(self) -> list[str]:
+        return _sections(self.outcome.stderr)
+
+
+def _sections(printed: bytes) -> list[str]:
+    return [
+        part.decode(errors="backslashreplace")
+        for part in _SPEAKER.sub(b"", printed).split(speakers.HIDDEN_TEST)
+    ]
