@@ -138,11 +138,12 @@ LANGUAGE_CODE = "en"
 USE_I18N = False
 TIME_ZONE = "UTC"
 
+TRUEMARK_LOG_LEVEL = (os.environ.get("TRUEMARK_LOG_LEVEL") or "WARNING").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": os.environ.get("TRUEMARK_LOG_LEVEL", "WARNING").upper()},
+    "root": {"handlers": ["stderr"], "level": TRUEMARK_LOG_LEVEL},
     "loggers": {"django.request": {"level": "ERROR"}},
 }

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from grading.grader import Grader
-
 from grading.question.folder import Reading, read_question
 from grading.question.trial import try_question
 from truemark.bank.graders import map_with_graders

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from django.conf import settings
-from grading.grader import Grader
 
+from grading.grader import Grader
 from grading.sandbox import SandboxConfig
 from truemark.host_settings import CONTENT_DIR, PACKAGE_DIR
 

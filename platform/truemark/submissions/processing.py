@@ -5,8 +5,8 @@ import time
 import traceback
 
 from django.db import close_old_connections
-from grading.grader import Grader
 
+from grading.grader import Grader
 from truemark.submissions.leases import MAX_TRIES, LeasedJob, TryAgain
 from truemark.submissions.results import announce_result
 

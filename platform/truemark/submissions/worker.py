@@ -13,13 +13,13 @@ from django.apps import apps
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
-from grading.grader import Grader
 from redis import Redis, RedisError
 from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
 from rq.job import Job
 from rq.serializers import JSONSerializer
 
+from grading.grader import Grader
 from truemark.submissions import queue
 from truemark.submissions.leases import LEASE, Priority
 from truemark.submissions.processing import Processor
@@ -47,7 +47,7 @@ def work(grader: Grader) -> None:
     with _processing(grader), _repeating(_sweep_in_turn, SWEEP_SECONDS), suppress(StopRequested):
         while True:
             try:
-                _Worker(stopping).work()
+                _Worker(stopping).work(logging_level=settings.TRUEMARK_LOG_LEVEL)
             except RedisError as error:
                 logger.warning("Waiting for Redis: %s", error)
             if stopping.is_set():
@@ -59,7 +59,8 @@ def work_until_idle(grader: Grader) -> None:
     stopping = threading.Event()
     with _processing(grader), suppress(StopRequested):
         queue.sweep()
-        while _Worker(stopping).work(burst=True) and not stopping.is_set():
+        level = settings.TRUEMARK_LOG_LEVEL
+        while _Worker(stopping).work(burst=True, logging_level=level) and not stopping.is_set():
             queue.sweep()
 
 

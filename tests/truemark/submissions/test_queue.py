@@ -9,6 +9,7 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.utils import timezone
 
@@ -175,6 +176,13 @@ def test_a_real_worker_outlives_redis_and_its_database_connection(room, redis_se
     assert (right.status, right.tries) == ("success", 1)
     worker_process.terminate()
     assert worker_process.wait(30) == 0
+
+
+def test_a_worker_without_a_sandbox_leaves_the_work_waiting(waiting, settings):
+    settings.TRUEMARK_PYTHON = "/no/such/python"
+    with pytest.raises(CommandError, match="cannot make a sandbox"):
+        call_command("worker", burst=True)
+    assert Submission.objects.values_list("state", "tries").get() == (State.QUEUED, 0)
 
 
 def test_sigterm_lets_the_job_in_hand_finish_and_takes_no_more(room):

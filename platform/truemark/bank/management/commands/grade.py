@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from grading.grader import Grader
 
+from grading.grader import Grader
 from grading.question.folder import read_question
 from grading.question.model import MAX_SOURCE_BYTES
 from grading.verdict import Reason, Verdict

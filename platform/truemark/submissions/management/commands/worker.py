@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from redis import RedisError
 
+from grading.host import check_sandbox
 from truemark.bank.graders import make_grader
 from truemark.database import needs_migrating
 from truemark.submissions.worker import work, work_until_idle
@@ -22,6 +23,9 @@ class Command(BaseCommand):
                 "The database is not up to date. Run `truemark migrate` or `truemark serve` first."
             )
         with make_grader() as grader:
+            # Better that work waits for a sound worker than that this one fails all of it.
+            if not (sandbox := check_sandbox(grader)).ok:
+                raise CommandError(f"This host cannot make a sandbox: {sandbox.detail}\n{sandbox.remedy}")
             try:
                 (work_until_idle if burst else work)(grader)
             except RedisError as error:
