@@ -83,7 +83,10 @@ class _Server:
         self._running.kill()
         self._answers.close()
         self._socket.close()
-        return excerpt(self._running.wait().stderr)
+        try:
+            return excerpt(self._running.wait().stderr)
+        except SandboxError as sandbox_is_gone:
+            return str(sandbox_is_gone)
 
 
 class Compiler:

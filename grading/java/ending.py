@@ -6,6 +6,7 @@ from grading.feedback import limit_verdict, question_error, question_limits, sig
 from grading.java import junit, traces
 from grading.java.build import Program
 from grading.java.run import Events
+from grading.java.sources import code_only
 from grading.question.model import Question
 from grading.report import has_report, verdict_from_report, without_report
 from grading.sandbox import Limit, Outcome, SandboxError
@@ -38,8 +39,7 @@ def verdict_of(run: FinishedRun) -> Verdict:
         why = excerpt(outcome.stderr + outcome.stdout) or outcome.limit
         raise SandboxError(f"The Java virtual machine did not start: {why}")
     stdout, tests_stdout = printable(outcome.stdout), printable(bytes(events.printed))
-    if events.exit_code is not None and not tests_stdout and not run.program.layout.is_junit:
-        # The tests ran to their end, but wrote past System.out, through FileDescriptor.out.
+    if events.exit_code is not None and not tests_stdout and run.program.layout.bypasses_system_out:
         stdout, tests_stdout = "", stdout
 
     if limit := _limit(outcome, events):
@@ -48,6 +48,8 @@ def verdict_of(run: FinishedRun) -> Verdict:
         verdict = _submission_exit(run, events.submission_exit)
     elif events.crash is not None:
         verdict = _crash(run, events.crash)
+    elif events.thread_crash is not None and not has_report(tests_stdout):
+        verdict = _crash(run, events.thread_crash)
     else:
         verdict = _results(run, tests_stdout)
         verdict = replace(verdict, hint=verdict.hint or traces.hint_for_failures(verdict, stdout, run.source))
@@ -76,6 +78,9 @@ def _results(run: FinishedRun, tests_stdout: str) -> Verdict:
             return junit.verdict_from_rows(events.rows, run.program, may_be_empty=run.visible_only)
         if events.exit_code is not None:
             return question_error("A JUnit test called System.exit. Remove the call: JUnit gives the result.")
+    elif not has_report(tests_stdout) and "System.setOut" in code_only(run.source):
+        message = "Your code replaced System.out, so the tests could not give their result."
+        return Verdict.error(Reason.RUNTIME_ERROR, message, hint="Remove the call of System.setOut.")
     elif events.exit_code is not None:
         return verdict_from_report(tests_stdout, events.exit_code)
     elif has_report(tests_stdout) and outcome.exit_code is not None:

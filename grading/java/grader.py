@@ -22,7 +22,7 @@ from grading.verdict import Verdict
 
 
 class JavaGrader:
-    """For one thread at a time, like its sandbox. It looks for the JDK, and starts the compiler, on first use."""
+    """For one thread at a time. It looks for the JDK, and starts the compiler, on first use."""
 
     def __init__(self, sandbox: Sandbox, jdk: Path | None = None) -> None:
         self._sandbox = sandbox

@@ -35,6 +35,8 @@ class Events:
     """As the tests chose it."""
     crash: str | None = None
     """The trace of an exception that ended the tests."""
+    thread_crash: str | None = None
+    """The trace of the last exception that ended another thread."""
     submission_exit: str | None = None
     """The trace of the submission's call of System.exit."""
     too_much_output: bool = False
@@ -54,6 +56,8 @@ class Events:
                     self.exit_code = int(code) % 256
             case [b"crash", trace]:
                 self.crash = printable(trace)
+            case [b"thread crash", trace]:
+                self.thread_crash = printable(trace)
             case [b"submission exit", trace]:
                 self.submission_exit = printable(trace)
             case [b"output limit"]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from grading.question.model import Question
@@ -66,7 +67,7 @@ class Layout:
         # A copy of the class that the student writes would clash with theirs.
         rest.pop(f"{question.entry_point}.java", None)
         given: dict[str, str] = {}
-        wanted = words(question.starter) | words(question.solution)
+        wanted = words(question.files.get("starter.java", b"").decode()) | words(question.solution)
         while needed := [path for path in rest if path.rpartition("/")[2].removesuffix(".java") in wanted]:
             for path in needed:
                 given[path] = rest.pop(path)
@@ -74,13 +75,18 @@ class Layout:
         data = {path: files[path] for path in files if not path.endswith(".java")}
         return cls(given, {TESTS_FILE: normalised(question.tests), **rest}, data)
 
-    @property
+    @cached_property
     def test_code(self) -> str:
         return "\n".join(map(code_only, self.tests.values()))
 
     @property
     def needs_junit(self) -> bool:
         return "org.junit." in self.test_code
+
+    @property
+    def bypasses_system_out(self) -> bool:
+        """Such tests share the submission's standard output, so their report must be looked for there."""
+        return "FileDescriptor.out" in self.test_code and not self.is_junit
 
     @property
     def is_junit(self) -> bool:

@@ -13,7 +13,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Runs a test file that has a `main` and prints its own report. */
-final class HandWritten implements Runner.Protocol {
+final class HandWritten implements Runner.Protocol, Thread.UncaughtExceptionHandler {
     private static final int POLL_MILLISECONDS = 5;
 
     private MemoryLoader loader;
@@ -24,12 +24,21 @@ final class HandWritten implements Runner.Protocol {
     public void run(Channel.Message request, MemoryLoader loader, Channel host) throws Exception {
         this.loader = loader;
         this.host = host;
-        System.setOut(Runner.printing(new SplitByCaller()));
-        System.setErr(Runner.printing(Runner.STDERR));
+        System.setOut(new Printer(new SplitByCaller()));
+        System.setErr(new Printer(Runner.STDERR));
+        Thread.setDefaultUncaughtExceptionHandler(this);
         callMain(Class.forName(request.text(2), false, loader));
         while (testsGoOnInAnotherThread()) {
             Thread.sleep(POLL_MILLISECONDS);
         }
+    }
+
+    /** The thread may have been the tests' own, and then this explains why no report comes. */
+    @Override
+    public void uncaughtException(Thread thread, Throwable thrown) {
+        String trace = Runner.trace(thrown);
+        host.send("thread crash", trace);
+        System.err.print("Exception in thread \"" + thread.getName() + "\" " + trace);
     }
 
     private static void callMain(Class<?> tests) throws ReflectiveOperationException {

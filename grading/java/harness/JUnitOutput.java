@@ -17,8 +17,8 @@ final class JUnitOutput {
     JUnitOutput(Channel host, long limit) {
         this.host = host;
         bytesLeft = limit;
-        System.setOut(Runner.printing(gate(Runner.STDOUT)));
-        System.setErr(Runner.printing(gate(Runner.STDERR)));
+        System.setOut(new Printer(gate(Runner.STDOUT)));
+        System.setErr(new Printer(gate(Runner.STDERR)));
     }
 
     synchronized void hide(boolean hidden) {

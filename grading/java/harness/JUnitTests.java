@@ -1,11 +1,16 @@
 package truemark;
 
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Disabled;
+import org.junit.jupiter.api.MethodDescriptor;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.MethodOrdererContext;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.engine.JupiterTestEngine;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.engine.FilterResult;
@@ -26,6 +31,19 @@ import org.opentest4j.AssertionFailedError;
 
 /** Runs JUnit 5 tests, and sends the host one row for each. */
 final class JUnitTests implements Runner.Protocol, TestExecutionListener {
+    /** Hidden tests run last in their class, so that what they leave in static fields stays unseen. */
+    static final class HiddenLast implements MethodOrderer {
+        @Override
+        public void orderMethods(MethodOrdererContext context) {
+            context.getMethodDescriptors().sort(Comparator.comparing(HiddenLast::isHidden));
+        }
+
+        private static boolean isHidden(MethodDescriptor test) {
+            return test.getMethod().getName().startsWith("hidden")
+                    || test.findRepeatableAnnotations(Tag.class).stream().anyMatch(tag -> tag.value().equals("hidden"));
+        }
+    }
+
     private static final int MAX_TEXT = 32_000;
     private static final String POINTS = "points:";
 
@@ -40,6 +58,7 @@ final class JUnitTests implements Runner.Protocol, TestExecutionListener {
         this.host = host;
         output = new JUnitOutput(host, Long.parseLong(request.text(2)));
         var discovery = LauncherDiscoveryRequestBuilder.request().enableImplicitConfigurationParameters(false);
+        discovery.configurationParameter(MethodOrderer.DEFAULT_ORDER_PROPERTY_NAME, HiddenLast.class.getName());
         if (request.text(3).equals("visible")) {
             PostDiscoveryFilter visible = test -> FilterResult.includedIf(!isHidden(test.getTags(), test.getSource()));
             discovery.filters(visible);

@@ -1,12 +1,9 @@
 package truemark;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.reflect.InvocationTargetException;
@@ -56,10 +53,6 @@ public final class Runner {
             Runtime.getRuntime().halt(1);
         }
         TestsExit.exit(0);
-    }
-
-    static PrintStream printing(OutputStream target) {
-        return new PrintStream(target, true, UTF_8);
     }
 
     static String trace(Throwable thrown) {

@@ -57,4 +57,4 @@ def question(tests=CHECKS, solution=None, extra=None, **settings):
 
 def shown(verdict):
     """Everything that a student can see."""
-    return str(verdict.for_student().to_json())
+    return str(verdict.for_student().to_json() | {"cpu_seconds": None})

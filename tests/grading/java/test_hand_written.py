@@ -120,3 +120,32 @@ def test_slips_are_named(grade, body, reason, mentions):
 def test_the_jvm_does_not_eat_the_limits(grade):
     source = larger("byte[] all = new byte[30 << 20]; return Math.max(a, b) + all[9];")
     assert grade(source, memory_limit=32, time_limit=0.1).status == "success"
+
+
+def test_closing_system_out_does_not_silence_the_tests(grade):
+    source = larger(
+        "try (var out = new java.io.PrintWriter(System.out)) { out.print(a); } return Math.max(a, b);"
+    )
+    verdict = grade(source)
+    assert (verdict.status, verdict.stdout) == ("success", "93")
+
+
+def test_replacing_system_out_is_the_students_fault(grade):
+    source = larger(
+        f"{PRINT_ONE_PASS} System.setOut(new java.io.PrintStream(System.err)); return Math.max(a, b);"
+    )
+    assert grade(source).reason == "runtime_error"
+
+
+def test_an_exception_in_the_tests_own_thread_is_the_students(grade):
+    tests = harness(f"new Thread(() -> {{ Larger.of(1, 0); {PRINT_ONE_PASS} }}).start();")
+    verdict = grade(larger("return a / b;"), tests=tests)
+    assert verdict.reason == "runtime_error"
+    assert "Larger.java:3" in verdict.message
+
+
+def test_tests_may_open_standard_output_themselves(grade):
+    own_stream = (
+        "System.setOut(new java.io.PrintStream(new java.io.FileOutputStream(java.io.FileDescriptor.out)));"
+    )
+    assert grade(tests=harness(own_stream + PRINT_ONE_PASS)).status == "success"

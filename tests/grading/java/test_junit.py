@@ -33,7 +33,7 @@ def test_each_test_has_a_row_in_source_order(grade):
     )
     assert sorted(verdict.stdout.split()) == ["0", "2", "2", "4"]
     assert verdict.tests[4].output == "73018 73018 "
-    assert "730" not in shown(verdict).replace(str(verdict.cpu_seconds), "")
+    assert "730" not in shown(verdict)
 
 
 def test_a_run_of_the_visible_tests_does_not_start_the_hidden_ones(grade):
@@ -73,3 +73,12 @@ def test_a_hidden_test_is_held_to_the_output_limit(grade):
 def test_a_hand_written_harness_may_borrow_assertions(grade):
     tests = harness(f"org.junit.jupiter.api.Assertions.assertEquals(2, Larger.of(1, 2)); {PRINT_ONE_PASS}")
     assert grade(tests=tests).status == "success"
+
+
+def test_hidden_tests_run_after_the_visible_ones_of_their_class(grade):
+    tests = junit("""
+        @Test @Tag("hidden") void a() { Larger.of(0, 73019); }
+        @Test void b() { Larger.of(0, 1); }
+    """)
+    source = larger("System.out.print(sum += b); return 0; } static int sum; static {")
+    assert grade(source, tests=tests).stdout == "1"
