@@ -69,8 +69,8 @@ def answers(listener: socket.socket) -> bool:
     host, port = listener.getsockname()[:2]
     connection = HTTPConnection(_WILDCARDS.get(host, host), port, timeout=2)
     try:
-        connection.request("HEAD", "/static/", headers={"Host": "localhost"})
-        connection.getresponse()
+        connection.request("GET", "/static/", headers={"Host": "localhost"})
+        connection.getresponse().read()
     except (OSError, HTTPException):
         return False
     finally:
