@@ -79,6 +79,7 @@ def check_host(grader: Grader) -> list[Finding]:
 def _question(language: str, entry_point: str, solution: str, tests: str) -> Question:
     extension = EXTENSIONS[language]
     files = {f"solution{extension}": solution.encode(), f"tests{extension}": tests.encode()}
+    files[f"starter{extension}"] = b""
     return Question("self-test", "Self-test", language, entry_point, "", files)
 
 

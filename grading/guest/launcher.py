@@ -18,7 +18,7 @@ def main() -> None:
     setup = marshal.loads(wire.receive_frame(link))
     os.set_inheritable(link.fileno(), False)
     run_filter = kernel.Filter(len(setup["filter"]) // 8, setup["filter"])
-    sys.path += setup["path"]
+    sys.path[1:1] = setup["path"]
     for name in setup["preload"]:
         __import__(name)
     # Process 1 gets only the signals that it has handlers for.

@@ -40,7 +40,7 @@ def serve(link: _socket.socket, run_filter: kernel.Filter, *, nested: bool) -> N
     except EOFError:
         os._exit(0)
     except BaseException as error:
-        reply = [b"fault", repr(error).encode(errors="replace")]
+        reply = [b"fault", f"{type(error).__name__}: {error}".encode(errors="replace")]
     try:
         link.sendall(wire.frame(b"".join(map(wire.frame, reply))))
     finally:
@@ -123,7 +123,8 @@ def _start(job: dict[str, Any], descriptors: list[int]) -> int:
         os.closerange(len(descriptors), 1 << 16)
         os.setsid()
         kernel.set_inspectable(True)
-        interpreter.run(*job["call"], job["env"])
+        module, arguments = job["call"]
+        interpreter.run(module, arguments, job["env"])
     finally:
         os._exit(1)
 

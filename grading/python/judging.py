@@ -46,9 +46,6 @@ def _slip(verdict: Verdict, end: Event) -> str:
 
 def _script(question: Question, transcript: Transcript) -> Verdict:
     said, stdout = transcript.said_by_tests, "".join(transcript.stdout)
-    if not has_report(said) and transcript.all("end") and not transcript.all("crash") and has_report(stdout):
-        # Tests that write straight to the descriptor go unmarked after the student has printed.
-        said = stdout
     verdict = _stopped(
         question, transcript, may_quote=not question.may_hide_tests, has_ended=has_report(said)
     )

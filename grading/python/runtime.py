@@ -45,7 +45,7 @@ def _pytest_entry() -> str:
 
 def _pytest_files() -> dict[str, bytes]:
     """Our own copy, which is pure Python, so that the students' Python needs nothing installed."""
-    sources = {}
+    sources: dict[str, bytes] = {}
     for name in _PYTEST_MODULES:
         spec = find_spec(name)
         origin = Path(spec.origin if spec and spec.origin else name)

@@ -2,15 +2,20 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from grading.guest import speakers
-from grading.sandbox import Outcome
+from grading.sandbox import Limit, Limits, Outcome
 
 Event = dict[str, Any]
 
 _SPEAKER = re.compile(b"(%s|%s)" % (speakers.TESTS, speakers.STUDENT))
+
+
+def with_room_for_marks(limits: Limits) -> Limits:
+    """The marks are ours, so they do not count against the student's output."""
+    return replace(limits, output_bytes=limits.output_bytes * (1 + 2 * len(speakers.TESTS)))
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,9 @@ class Transcript:
     events: list[Event]
 
     @classmethod
-    def of(cls, outcome: Outcome, frames: list[bytes]) -> Self:
+    def of(cls, outcome: Outcome, frames: list[bytes], limits: Limits) -> Self:
+        if len(_SPEAKER.sub(b"", outcome.stdout + outcome.stderr)) > limits.output_bytes:
+            outcome = replace(outcome, limit=Limit.OUTPUT)
         events = []
         for frame in frames:
             try:

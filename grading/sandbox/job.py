@@ -49,7 +49,7 @@ class PythonCall:
     preload: Sequence[str] = ()
     """Further modules for a warm interpreter to import ahead of time."""
     path: Sequence[str] = ()
-    """Cache folders to import from, after the interpreter's own."""
+    """Cache folders to import from, ahead of the interpreter's own."""
 
 
 @dataclass(frozen=True)

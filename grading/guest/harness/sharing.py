@@ -8,9 +8,8 @@ from .. import faults, speakers
 
 
 def prepare() -> None:
-    sys.stdout = sys.__stdout__ = _Attributed(
-        open(1, "wb", closefd=False), "utf-8", "backslashreplace", "\n", True
-    )  # type: ignore[misc]  # noqa: SIM115
+    stream = _Attributed(io.BufferedWriter(io.FileIO(1, "w", False)), "utf-8", "backslashreplace", "\n", True)
+    sys.stdout = sys.__stdout__ = stream  # type: ignore[misc]
 
 
 def load(module: ModuleType) -> None:
@@ -25,12 +24,19 @@ class _Attributed(io.TextIOWrapper):
     _speaker = speakers.TESTS
 
     def write(self, text: str) -> int:
-        speaker = _speaker(sys._getframe().f_back)
+        self._switch_to(_speaker(sys._getframe().f_back))
+        written = super().write(text)
+        if text.endswith("\n"):
+            # What is written past this stream, straight to the descriptor, counts as the tests'.
+            self._switch_to(speakers.TESTS)
+        return written
+
+    def _switch_to(self, speaker: bytes) -> None:
         if speaker is not self._speaker:
             self._speaker = speaker
             self.flush()
             self.buffer.write(speaker)
-        return super().write(text)
+            self.flush()
 
 
 def _speaker(frame: FrameType | None) -> bytes:

@@ -11,7 +11,7 @@ import pytest
 from .. import faults
 from . import comparisons, rows
 
-_NEEDLESS = ("cacheprovider", "stepwise", "faulthandler", "doctest", "junitxml", "pastebin", "helpconfig")
+_NEEDLESS = ("cacheprovider", "stepwise", "faulthandler", "doctest", "junitxml", "pastebin")
 
 
 def run(visible_only: bool) -> None:

@@ -21,7 +21,7 @@ def run(visible_only: bool) -> None:
     with open(faults.TESTS, "rb") as source:
         code = compile(source.read().decode(), faults.TESTS, "exec", dont_inherit=True)
     # Authors often leave a bare call at the end of the file.
-    unittest.main = lambda *_, **__: None  # type: ignore[assignment,misc]
+    unittest.main = lambda *_, **__: None  # type: ignore[assignment]
     exec(code, vars(module))
     loaded = list(_cases(unittest.TestLoader().loadTestsFromModule(module)))
     # Rows stand in the author's order. Tests run in unittest's, which some files count on.
