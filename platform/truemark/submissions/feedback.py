@@ -7,6 +7,8 @@ from math import floor
 from grading.verdict import OUR_FAULTS, CaseResult, Reason, Status, Verdict
 
 OPEN_FAILURES = 3
+ROWS_IN_VIEW = 6
+MAX_ROWS = 200
 
 _WORD = re.compile(r"\w+|\W")
 _REASONS = {
@@ -63,6 +65,10 @@ class Feedback:
         return percent(self.verdict.score)
 
     @property
+    def rows_left_out(self) -> int:
+        return len(self.verdict.tests) - len(self.rows)
+
+    @property
     def message_is_code(self) -> bool:
         """A trace or a compiler's message, whose columns must line up."""
         return "\n" in self.verdict.message.strip()
@@ -88,11 +94,15 @@ def mark_of(status: str, reason: str | None, score: float | None) -> Mark:
 def feedback_on(verdict: Verdict) -> Feedback:
     failing = [number for number, test in enumerate(verdict.tests, 1) if not test.passed]
     opened = failing[:OPEN_FAILURES]
+    numbered = list(enumerate(verdict.tests, 1))
+    if len(numbered) > ROWS_IN_VIEW:
+        # Failures go first where they might otherwise be out of sight.
+        numbered.sort(key=lambda pair: pair[1].passed)
     return Feedback(
         verdict,
         mark_of(verdict.status, verdict.reason, verdict.score),
         _headline(verdict),
-        tuple(_row(test, number, number in opened) for number, test in enumerate(verdict.tests, 1)),
+        tuple(_row(test, number, number in opened) for number, test in numbered[:MAX_ROWS]),
         is_weighted=len({test.points for test in verdict.tests}) > 1,
     )
 

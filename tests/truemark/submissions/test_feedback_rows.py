@@ -45,3 +45,9 @@ def test_a_diff_takes_no_code_for_its_own_headers():
 
 def test_very_long_code_is_not_compared():
     assert compare("", "x\n" * (MAX_COMPARED_LINES + 1)) is None
+
+
+def test_a_long_list_starts_with_its_failures_and_is_cut():
+    feedback = feedback_on(Verdict.of_tests([CaseResult("", number != 250) for number in range(1, 301)]))
+    assert feedback.rows[0].name == "Test 250"
+    assert feedback.rows_left_out == 100

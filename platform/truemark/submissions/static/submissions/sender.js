@@ -21,7 +21,7 @@ export class Sender {
       } catch (error) {
         if (!(error instanceof Unreachable)) throw error;
       }
-      if (turn === this.#turn) this.onWaiting(fields);
+      if (turn === this.#turn) this.onWaiting();
       await pause(backoff(tries, 500, 8000));
     }
     return null;

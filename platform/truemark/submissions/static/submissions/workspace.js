@@ -41,7 +41,7 @@ const drafts = new Drafts({
   },
   onConflict(other) {
     shelf.keep(other, "The older of two drafts");
-    notice.show("This draft was also edited somewhere else. You see the newer version; the other is under History.", {
+    notice.show("This draft was also edited elsewhere. This is the newer version; the other is under History.", {
       action: { label: "Use the other version", run: () => restore(other) },
       tone: "warning",
     });
@@ -63,8 +63,8 @@ const sender = new Sender({
   server,
   url: config.sendUrl,
   stored: stored("unanswered"),
-  onWaiting: ({ action }) =>
-    notice.show(`No connection. Keep this page open: your code will be ${action === "run" ? "run" : "submitted"} as soon as it is back.`, {
+  onWaiting: () =>
+    notice.show("No connection. Keep this page open: your code will be sent as soon as it is back.", {
       action: { label: "Stop trying", run: stopSending },
       topic: "sending",
       tone: "warning",
@@ -151,6 +151,10 @@ function usePlain(plain) {
   byId("keys").classList.toggle("ws-keys-plain", editor.plain);
 }
 
+// A result can arrive between the two halves of a double click.
+form.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("[data-sends]")) event.preventDefault();
+});
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   send(event.submitter?.value === "submit" ? "submit" : "run");
