@@ -74,8 +74,11 @@ class _Rows:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Generator[None, Any, Any]:
-        report = yield
+        # Taken first, since pytest replaces unittest's skip with one of its own.
         raised = call.excinfo.value if call.excinfo else None
+        report = yield
+        if raised is None and call.excinfo:
+            raised = call.excinfo.value
         is_expected = hasattr(report, "wasxfail") and not isinstance(raised, pytest.xfail.Exception)
         if report.failed or (raised is not None and not is_expected and _is_students(raised)):
             if self._error is None:
@@ -93,7 +96,7 @@ class _Rows:
 
 
 def _is_students(error: BaseException) -> bool:
-    """pytest wraps unittest's skip in one of its own."""
+    """In a TestCase, the skip that the submission raised is only the context of pytest's own."""
     return any(faults.is_students(link) for link in (error, error.__context__) if link is not None)
 
 
