@@ -25,10 +25,10 @@ _AUTHORS_ERRORS = ("NameError", "SyntaxError", "IndentationError", "TabError", "
 
 def judge(question: Question, form: Form, transcript: Transcript) -> Verdict:
     verdict = _script(question, transcript) if form is Form.SCRIPT else _framework(question, transcript)
-    if verdict.status is Status.SUCCESS:
+    if verdict.status is Status.SUCCESS or transcript.outcome.limit:
         return verdict
     end = transcript.last("end")
-    if (failure := transcript.last("import_failed")) and verdict.reason is not Reason.TIME_LIMIT:
+    if failure := transcript.last("import_failed"):
         cause = _students_fault(question, failure, may_quote=True)
     elif end.get("missing") and transcript.all("import") and not verdict.passed:
         cause = Verdict.error(Reason.RUNTIME_ERROR, excerpt(end["missing"]), hint=excerpt(end["hint"]))
