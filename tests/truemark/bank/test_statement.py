@@ -52,6 +52,10 @@ def test_a_price_does_not_swallow_the_maths_after_it():
     assert "<mi>n</mi>" in html
 
 
+def test_an_escaped_dollar_is_text():
+    assert render(r"\$x\$") == "<p>$x$</p>\n"
+
+
 def test_broken_maths_is_shown_as_written():
     assert "<code>x^</code>" in render("$x^$")
 

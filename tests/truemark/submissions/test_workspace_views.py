@@ -72,7 +72,7 @@ def test_outsiders_and_strangers_can_post_nothing(client, room, route):
     client.force_login(room.outsider)
     assert client.post(url(route, "add"), fields).status_code == 404
     client.logout()
-    assert client.post(url(route, "add"), fields).status_code == (302 if route == "workspace" else 401)
+    assert client.post(url(route, "add"), fields).status_code == 401
     assert not Submission.objects.exists()
     assert not Draft.objects.exists()
 
@@ -184,6 +184,11 @@ def test_the_plain_form_keeps_the_draft_when_it_loads_a_file(client, room):
     fields = {"code": WRONG, "action": "upload", "file": SimpleUploadedFile("mine.py", CODE.encode("utf-16"))}
     assert client.post(url("workspace", "add"), fields).context["code"] == CODE
     assert Draft.objects.get().source == WRONG
+
+
+def test_the_plain_form_hands_the_code_back_after_the_session_expired(client, room):
+    client.logout()
+    assert CODE in client.post(url("workspace", "add"), {"code": CODE, "action": "submit"}).text
 
 
 def test_only_linked_images_are_served(client, room):

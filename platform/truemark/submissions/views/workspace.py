@@ -7,6 +7,7 @@ from uuid import uuid4
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
@@ -36,8 +37,16 @@ _IMAGE_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; s
 
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
+def workspace(request: HttpRequest, **route: str) -> HttpResponseBase:
+    if "code" in request.POST and not request.user.is_authenticated:
+        # Without a script there is no copy in the browser, so a redirect to sign in would lose the code.
+        context = {"code": request.POST["code"], "sign_in_url": redirect_to_login(request.path).url}
+        return render(request, "submissions/signed_out.html", context, status=401)
+    return _members_workspace(request, **route)
+
+
 @member_view
-def workspace(request: HttpRequest, member: Membership, slug: str) -> HttpResponse:
+def _members_workspace(request: HttpRequest, member: Membership, slug: str) -> HttpResponse:
     question = question_or_404(member, slug)
     if request.method == "POST":
         return _take_form(request, member, question)
