@@ -3,7 +3,9 @@
 import json
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from grading.feedback import question_error
@@ -15,7 +17,9 @@ MAX_POINTS = 1_000_000
 NAME_CHARS = 200
 
 _FORM = '{"passed": 3, "failed": 1, "failures": [{"test": "name", "message": "expected X got Y"}]}'
-_OPENING = re.compile(r"""\{\s*["'](?:passed|failed|failures|tests)["']\s*:""")
+_KEY = re.compile(r"""[{,]\s*["'](?:passed|failed|failures|tests)["']\s*:""")
+_OPENING = re.compile(r"""\{\s*["']""")
+_OPENINGS_TRIED = 20
 _EXPECTED_GOT = re.compile(r"expected:? (.*?)[,;]? (?:but )?got:? (.*)", re.DOTALL | re.IGNORECASE)
 
 
@@ -24,7 +28,13 @@ class BadReport(Exception):
 
 
 def has_report(tests_stdout: str) -> bool:
-    return _OPENING.search(_last_line(tests_stdout)) is not None
+    line = _last_line(tests_stdout)
+    return _KEY.search(line) is not None and _OPENING.search(line) is not None
+
+
+def reports_failures(tests_stdout: str) -> bool:
+    """Such a report stands even if the tests then raise, which is one way to exit with an error code."""
+    return verdict_from_report(tests_stdout, 1).failed > 0
 
 
 def without_report(tests_stdout: str) -> str:
@@ -86,11 +96,13 @@ def _last_line(text: str) -> str:
 
 
 def _report_start(line: str) -> int:
-    """The tests' own print without a newline may stand before the report."""
-    if line.lstrip().startswith("{"):
-        return 0
-    found = _OPENING.search(line)
-    return found.start() if found else 0
+    """A print without a newline may stand before the report, which is the object that ends the line."""
+    starts = [found.start() for found in islice(_OPENING.finditer(line), _OPENINGS_TRIED)]
+    for start in starts:
+        with suppress(ValueError, RecursionError):
+            json.loads(line[start:], strict=False)
+            return start
+    return starts[0] if starts else 0
 
 
 def _verdict(report: object) -> Verdict:

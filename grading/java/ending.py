@@ -8,7 +8,7 @@ from grading.java.build import Program
 from grading.java.run import Events
 from grading.java.sources import code_only
 from grading.question.model import Question
-from grading.report import has_report, verdict_from_report, without_report
+from grading.report import has_report, reports_failures, verdict_from_report, without_report
 from grading.sandbox import Limit, Outcome, SandboxError
 from grading.text import excerpt, printable
 from grading.verdict import Reason, Verdict
@@ -46,6 +46,8 @@ def verdict_of(run: FinishedRun) -> Verdict:
         verdict = limit_verdict(limit, question_limits(run.question))
     elif events.submission_exit is not None:
         verdict = _submission_exit(run, events.submission_exit)
+    elif _threw_to_fail(run, tests_stdout):
+        verdict = verdict_from_report(tests_stdout, 1)
     elif events.crash is not None:
         verdict = _crash(run, events.crash)
     elif events.thread_crash is not None and not has_report(tests_stdout):
@@ -60,6 +62,13 @@ def verdict_of(run: FinishedRun) -> Verdict:
     shown, stderr = traces.shorten(shown, own), traces.shorten(stderr, own)
     verdict = with_output(verdict, run.question, shown, stderr, attributed=run.program.layout.is_junit)
     return replace(verdict, cpu_seconds=outcome.cpu_seconds)
+
+
+def _threw_to_fail(run: FinishedRun, tests_stdout: str) -> bool:
+    crash = run.events.crash
+    if crash is None or traces.own_frames(crash, run.program.submission):
+        return False
+    return reports_failures(tests_stdout)
 
 
 def _limit(outcome: Outcome, events: Events) -> Limit | None:

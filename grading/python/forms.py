@@ -21,7 +21,8 @@ class Form(StrEnum):
 def form_of(tests: str, helpers: tuple[bytes, ...] = ()) -> Form:
     """`helpers` are the folder's other Python files, one of which may print the report."""
     module = _parse(tests)
-    if any(map(_writes_report, (module, *map(_parse, helpers)))):
+    modules = (module, *map(_parse, helpers))
+    if any(map(_names_report_keys, modules)) and any(map(_prints, modules)):
         return Form.SCRIPT
     classes = [node for node in module.body if isinstance(node, ast.ClassDef)]
     cases = [node for node in classes if node.bases and (_has_tests(node) or "TestCase" in ast.dump(node))]
@@ -47,7 +48,13 @@ def _has_tests(scope: ast.Module | ast.ClassDef) -> bool:
     return any(map(_is_test, scope.body))
 
 
-def _writes_report(module: ast.Module) -> bool:
+def _prints(module: ast.Module) -> bool:
+    """Without this, test data that merely looks like a report would be taken for one."""
+    names = {getattr(node, "id", None) or getattr(node, "attr", "") for node in ast.walk(module)}
+    return bool(names & {"print", "stdout", "__stdout__", "write"})
+
+
+def _names_report_keys(module: ast.Module) -> bool:
     words = set(_words_outside_tests(module))
     names_the_keys = {"passed", "failed"} <= words and bool(words & {"failures", "dumps", "dump"})
     return names_the_keys or any(map(_REPORT_IN_A_STRING.search, words))

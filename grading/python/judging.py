@@ -11,6 +11,7 @@ from grading.report import (
     BadReport,
     case_from_row,
     has_report,
+    reports_failures,
     verdict_from_report,
     without_report,
 )
@@ -49,7 +50,9 @@ def _script(question: Question, transcript: Transcript) -> Verdict:
     verdict = _stopped(
         question, transcript, may_quote=not question.may_hide_tests, has_ended=has_report(said)
     )
-    if verdict is None:
+    crash = transcript.last("crash")
+    raised_to_fail = crash and not crash["is_students"] and not transcript.outcome.limit
+    if verdict is None or (raised_to_fail and reports_failures(said)):
         verdict = verdict_from_report(said, transcript.outcome.exit_code or 0)
     if report := said[len(without_report(said)) :].strip():
         before, _, after = stdout.rpartition(report)
@@ -110,7 +113,8 @@ def _stopped(
     if outcome.limit:
         return limit_verdict(outcome.limit, question_limits(question))
     if crash := transcript.last("crash"):
-        if not crash["is_students"] and (not transcript.all("import") or crash["kind"] in _AUTHORS_ERRORS):
+        is_students = crash["is_students"] or crash["is_syntax"]
+        if not is_students and (not transcript.all("import") or crash["kind"] in _AUTHORS_ERRORS):
             return question_error(crash["trace"])
         return replace(
             _students_fault(question, crash, may_quote=may_quote), staff_notes=excerpt(crash["trace"])
@@ -130,7 +134,7 @@ def _students_fault(question: Question, fault: Event, *, may_quote: bool) -> Ver
     if fault["kind"] == "MemoryError":
         return limit_verdict(Limit.MEMORY, question_limits(question))
     if fault["is_syntax"]:
-        return Verdict.error(Reason.COMPILE_ERROR, excerpt(fault["message"]))
+        return Verdict.error(Reason.COMPILE_ERROR, excerpt(fault["message"]), hint=excerpt(fault["hint"]))
     if not may_quote:
         message = (
             "The tests stopped with an error. Its text is not shown, as it could give away a hidden test."

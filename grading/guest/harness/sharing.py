@@ -4,7 +4,10 @@ import io
 import sys
 from types import FrameType, ModuleType
 
-from .. import faults, speakers
+from .. import faults, interpreter, speakers
+
+# Kept alive, since a wrapper that is collected closes the stream beneath it.
+_replaced_streams: list[object] = []
 
 
 def prepare() -> None:
@@ -14,29 +17,32 @@ def prepare() -> None:
 
 def load(module: ModuleType) -> None:
     with open(faults.SOLUTION, "rb") as source:
-        code = compile(source.read().decode(), faults.SOLUTION, "exec", dont_inherit=True)
-    exec(code, vars(module))
+        text = source.read().decode()
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise SyntaxError("invalid non-printable character U+0000", (faults.SOLUTION, line, None, ""))
+    code = compile(text, faults.SOLUTION, "exec", dont_inherit=True)
+    stdout = sys.stdout
+    try:
+        exec(code, vars(module))
+    finally:
+        # The report must not follow the student's output to wherever they sent it.
+        if sys.stdout is not stdout:
+            _replaced_streams.append(sys.stdout)
+            interpreter.flush_streams()
+            sys.stdout = stdout
 
 
 class _Attributed(io.TextIOWrapper):
-    """Marks each change of speaker, so that what the student prints is never taken for the report."""
-
-    _speaker = speakers.TESTS
+    """Marks what the student prints, so that it is never taken for the report. The rest is the tests'."""
 
     def write(self, text: str) -> int:
-        self._switch_to(_speaker(sys._getframe().f_back))
-        written = super().write(text)
-        if text.endswith("\n"):
-            # What is written past this stream, straight to the descriptor, counts as the tests'.
-            self._switch_to(speakers.TESTS)
-        return written
-
-    def _switch_to(self, speaker: bytes) -> None:
-        if speaker is not self._speaker:
-            self._speaker = speaker
-            self.flush()
-            self.buffer.write(speaker)
-            self.flush()
+        if not isinstance(text, str) or _speaker(sys._getframe().f_back) is speakers.TESTS:
+            return super().write(text)
+        self.flush()
+        self.buffer.write(speakers.STUDENT + text.encode(self.encoding, "backslashreplace") + speakers.TESTS)
+        self.buffer.flush()
+        return len(text)
 
 
 def _speaker(frame: FrameType | None) -> bytes:

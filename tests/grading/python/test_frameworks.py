@@ -157,7 +157,7 @@ def test_a_file_whose_tests_are_all_skipped_is_broken(grader):
         ("def test_a(): pass\nprint(json.dumps(dict(passed=1, failed=0)))", Form.SCRIPT),
         ("def test_all(): print('{\"passed\": 1}')\ntest_all()", Form.SCRIPT),
         (
-            "class A(TestCase):\n def test_a(s): pass\nr = {'passed': 1, 'failed': 0, 'failures': []}",
+            "class A(TestCase):\n def test_a(s): pass\nr = {'passed': 1, 'failed': 0, 'failures': []}\nprint(r)",
             Form.SCRIPT,
         ),
         ("def (", Form.SCRIPT),

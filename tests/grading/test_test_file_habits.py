@@ -1,0 +1,91 @@
+"""Ways of writing a test file, or an answer, that must not change the grade."""
+
+from textwrap import dedent
+
+import pytest
+
+from grading.question.model import Question
+from grading.report import verdict_from_report, without_report
+from grading.verdict import Reason, Status
+from tests.support.code_questions import python_question
+
+CHECK = """
+    import io, json, sys, solution
+    ok = solution.f(3) == 6
+    report = json.dumps({"passed": int(ok), "failed": int(not ok), "failures": []})
+"""
+RIGHT = "def f(n):\n    return 2 * n\n"
+WRONG = "def f(n):\n    return n\n"
+CHATTY = "def f(n):\n    print('{', end='')\n    return 2 * n\n"
+JAVA_THAT_THROWS = r"""public class Checks { public static void main(String[] arguments) {
+    System.out.println("{\"passed\": 1, \"failed\": " + One.get() + ", \"failures\": []}");
+    throw new AssertionError(); } }"""
+
+
+def script(ending="print(report)", opening=""):
+    return python_question(f"{opening}\n{dedent(CHECK)}{ending}")
+
+
+@pytest.mark.parametrize("before", ["", "done", "{", '{"seen": 1}', "{'passed': 0}"])
+def test_a_report_may_begin_with_any_key_and_follow_any_print(before):
+    printed = before + '{"total": 2, "passed": 2, "failed": 0, "failures": []}\n'
+    assert verdict_from_report(printed, 0).passed == 2
+    assert without_report(printed) == before
+
+
+def test_tests_may_write_bytes_after_the_students_unfinished_line(grader):
+    verdict = grader.grade(script("sys.stdout.buffer.write(report.encode())"), CHATTY)
+    assert (verdict.status, verdict.stdout) == (Status.SUCCESS, "{")
+
+
+def test_tests_may_wrap_standard_output_anew(grader):
+    opening = "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')"
+    assert grader.grade(script(opening=opening), CHATTY).status is Status.SUCCESS
+
+
+@pytest.mark.parametrize("stream", ["open('log', 'w')", "io.TextIOWrapper(sys.stdout.buffer)"])
+def test_a_student_may_replace_standard_output_at_import(grader, stream):
+    source = f"import io, sys\nsys.stdout = {stream}\nprint('hello')\n{RIGHT}"
+    assert grader.grade(script(), source).status is Status.SUCCESS
+
+
+def test_raising_after_a_report_is_an_exit_code(grader):
+    assert grader.grade(script("print(report)\nassert ok"), WRONG).status is Status.FAILED
+    assert grader.grade(script("print(report)\nassert not ok"), RIGHT).status is Status.ERROR
+
+
+@pytest.mark.parametrize(("failed", "status"), [(1, Status.FAILED), (0, Status.ERROR)])
+def test_throwing_after_a_report_is_an_exit_code(grader, failed, status):
+    source = f"class One {{ static int get() {{ return {failed}; }} }}"
+    files = {"tests.java": JAVA_THAT_THROWS.encode(), "solution.java": source.encode()}
+    assert grader.grade(Question("one", "One", "java", "One", "", files), source).status is status
+
+
+def test_a_syntax_error_is_the_students_when_tests_load_the_file_by_path(grader):
+    tests = """
+        from importlib.util import module_from_spec, spec_from_file_location
+        spec = spec_from_file_location("solution", "solution.py")
+        spec.loader.exec_module(module_from_spec(spec))
+    """
+    assert grader.grade(python_question(tests), "def f(n)\n").reason is Reason.COMPILE_ERROR
+
+
+def test_data_that_looks_like_a_report_does_not_hide_pytest(grader):
+    tests = """
+        import solution
+        TALLY = {"passed": 3, "failed": 1, "failures": 1}
+        def test_doubles():
+            assert solution.f(TALLY["passed"]) == 6
+    """
+    assert grader.grade(python_question(tests), RIGHT).status is Status.SUCCESS
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [("\xa0x = 1", "invisible"), ("\0", "invisible"), ("x = \u201ca\u201d", "quotes"), ("```", "Remove")],
+)
+def test_what_pasting_leaves_behind_is_explained(grader, line, hint):
+    verdict = grader.grade(script(), f"{RIGHT}{line}\n")
+    assert verdict.reason is Reason.COMPILE_ERROR
+    assert "line 3" in verdict.message
+    assert hint in verdict.hint
