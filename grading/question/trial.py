@@ -1,5 +1,6 @@
 """Tries a question before students see it: the solution must pass, and the starter should not."""
 
+import re
 from dataclasses import replace
 from typing import Protocol
 
@@ -73,6 +74,11 @@ def _warnings(question: Question, reference: Verdict, starter: Verdict) -> list[
     elif starter.is_our_fault:
         remedy = "Check that the tests also report on a wrong answer."
         found.append(Problem(file, "The starter could not be graded.", remedy, detail=_evidence(starter)))
+    name = question.entry_point.partition(".")[0]
+    if not re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", question.solution):
+        fault = f"The reference solution has nothing named {name}, yet students will be told to define it."
+        remedy = "Give the name of the function or class that the tests call."
+        found.append(Problem(INDEX, fault, remedy, field="entry_point"))
     if reference.cpu_seconds > question.time_limit * 0.75:
         fault = f"The reference solution takes {reference.cpu_seconds:.1f} s of {question.time_limit:g} s."
         remedy = "Raise the limit, so that a slightly slower answer passes too."

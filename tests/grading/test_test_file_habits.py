@@ -89,3 +89,31 @@ def test_what_pasting_leaves_behind_is_explained(grader, line, hint):
     assert verdict.reason is Reason.COMPILE_ERROR
     assert "line 3" in verdict.message
     assert hint in verdict.hint
+
+
+@pytest.mark.parametrize(
+    ("check", "value"),
+    [
+        ("solution.f(3) == 6", "None"),
+        ("solution.f(3) == pytest.approx([1.0])", "None"),
+        ("solution.f(3) == list(range(40))", "list(range(1, 60))"),
+        ("solution.f(3) == 'a\\n' * 40", "'b\\n' * 40"),
+        ("solution.f(3) == 6", "object()"),
+    ],
+)
+def test_pytest_speaks_only_of_the_students_values(grader, check, value):
+    tests = f"import pytest, solution\ndef test_it():\n    assert {check}\n"
+    message = grader.grade(python_question(tests), f"def f(n):\n    return {value}\n").failures[0].message
+    assert "==" in message
+    assert not [
+        noise for noise in ("0x", "/cache", "<function", "-v", "plugin", "__repr__") if noise in message
+    ]
+
+
+@pytest.mark.parametrize("slip", ["def broken(:", "undefined"])
+def test_an_author_sees_their_own_line_and_none_of_ours(grader, slip):
+    notes = grader.grade(
+        python_question(f"import solution\n{slip}\ndef test_it(): pass\n"), RIGHT
+    ).staff_notes
+    assert 'File "tests.py", line 2' in notes
+    assert notes.count('File "') == 1

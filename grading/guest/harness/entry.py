@@ -49,8 +49,17 @@ def _record(event: str, error: BaseException) -> None:
         is_syntax=isinstance(error, SyntaxError) and error.filename == faults.SOLUTION,
         message=faults.describe(error),
         hint=faults.hint_for(error),
-        trace="".join(traceback.format_exception(error, limit=-20)).replace("/work/", "")[-8000:],
+        trace=_trace_for_staff(error),
     )
+
+
+def _trace_for_staff(error: BaseException) -> str:
+    """The frames of the question's files and the submission. Ours show only where there is nothing else."""
+    summary = traceback.TracebackException.from_exception(error)
+    frames = [frame for frame in summary.stack if frame.filename.startswith("/work/")]
+    if frames or isinstance(error, SyntaxError):
+        summary.stack[:] = frames[-20:]
+    return "".join(summary.format(chain=False)).replace("/work/", "")[-8000:]
 
 
 class _SolutionImporter:

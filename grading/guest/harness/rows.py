@@ -9,6 +9,18 @@ from .. import faults, interpreter, speakers
 from . import journal
 
 _HIDDEN_NAME = re.compile(r"(test_?)?hidden", re.IGNORECASE)
+_FRAMEWORK_TALK = re.compile(
+    r"""
+      \n\ +\+\ +(?:where|and)\ +<(?:function|class|module|built-in|bound\ method)\b.*
+    | \n\s*\(pytest_assertion\ plugin:.*(?:\n\s*Probably\ an\ object.*)?
+    | \n\s*Use\ -v+\ to\ .*
+    | ,\ use\ '?-vv'?\ to\ show
+    | \nDiff\ is\ \d+\ characters\ long\..*
+    | \ at\ 0x[0-9a-f]+(?=>)
+    """,
+    re.VERBOSE,
+)
+_FUNCTION = re.compile(r"<function ([\w.]+)>(?=\()")
 
 
 class Planned(NamedTuple):
@@ -54,11 +66,16 @@ def finish(index: int, error: BaseException | None, sides: dict[str, str], conte
         return
     is_assertion = isinstance(error, AssertionError) or type(error).__name__ == "Failed"
     if is_assertion and not faults.is_students(error):
-        message = faults.text_of(error) or "A check in this test did not hold."
+        message = _tidied(faults.text_of(error)) or "A check in this test did not hold."
     else:
         message, sides = faults.describe(error), {}
     message = f"{context}: {message}" if context else message
     journal.record("result", index=index, passed=False, message=message, hint=faults.hint_for(error), **sides)
+
+
+def _tidied(message: str) -> str:
+    """Without memory addresses, our paths, and advice on options that a student cannot set."""
+    return _FUNCTION.sub(r"\1", _FRAMEWORK_TALK.sub("", message)).rstrip()
 
 
 def skip(index: int) -> None:

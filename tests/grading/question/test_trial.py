@@ -67,3 +67,10 @@ def test_an_unfit_new_question_writes_nothing(tmp_path, name, language):
     with pytest.raises(ValueError, match=r"web address|python or java"):
         write_new_question(tmp_path / "bank", name, language)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_entry_point_that_the_solution_lacks_is_warned_of(grader, write_folder):
+    index = write_folder() / "index.md"
+    index.write_text(index.read_text().replace("entry_point: larger", "entry_point: large"))
+    reading = try_question(grader, read_question(index.parent))
+    assert [warning.field for warning in reading.warnings] == ["entry_point"]
