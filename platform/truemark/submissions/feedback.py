@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from math import floor
 
 from grading.verdict import OUR_FAULTS, CaseResult, Reason, Status, Verdict
+from truemark.courses.templatetags.scores import percent
 
 OPEN_FAILURES = 3
 ROWS_IN_VIEW = 6
@@ -61,7 +61,7 @@ class Feedback:
     is_weighted: bool
 
     @property
-    def percent(self) -> int:
+    def percent(self) -> str:
         return percent(self.verdict.score)
 
     @property
@@ -74,11 +74,6 @@ class Feedback:
         return "\n" in self.verdict.message.strip()
 
 
-def percent(score: float) -> int:
-    """Rounded down, so that only a full score reads 100."""
-    return floor(round(score * 100, 6))
-
-
 def mark_of(status: str, reason: str | None, score: float | None) -> Mark:
     if not status:
         return Mark("Grading", "accent", "clock")
@@ -87,7 +82,7 @@ def mark_of(status: str, reason: str | None, score: float | None) -> Mark:
     if status == Status.SUCCESS:
         return Mark("Solved", "success", "check")
     if score:
-        return Mark(f"{percent(score)}%", "warning", "circle-half")
+        return Mark(percent(score), "warning", "circle-half")
     return Mark(_REASONS[Reason(reason)] if reason else "0%", "danger", "cross")
 
 

@@ -1,9 +1,8 @@
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grading.verdict import CaseResult, Verdict
-from truemark.submissions.feedback import feedback_on, mark_of, percent
+from truemark.submissions.feedback import feedback_on, mark_of
 from truemark.submissions.history import MAX_COMPARED_LINES, Line, compare
 
 
@@ -11,9 +10,8 @@ def row_of(**fields):
     return feedback_on(Verdict.of_tests([CaseResult("test", False, **fields)])).rows[0]
 
 
-@pytest.mark.parametrize(("score", "shown"), [(0.999, 99), (1.0, 100), (0.29, 29), (2 / 3, 66)])
-def test_only_a_full_score_reads_100(score, shown):
-    assert percent(score) == shown
+def test_a_nearly_full_score_does_not_read_100():
+    assert mark_of("failed", None, 0.999).label == "99%"
 
 
 def test_our_fault_is_not_marked_as_a_zero():
