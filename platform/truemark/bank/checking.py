@@ -26,6 +26,8 @@ class FolderResult:
     warnings: tuple[str, ...]
     isolation: str | None
     outcome: str
+    system_fault: bool = False
+    """This host could not try the folder, which may be sound."""
 
     @classmethod
     def of(cls, reading: Reading) -> "FolderResult":
@@ -39,6 +41,7 @@ class FolderResult:
             warnings=tuple(map(str, reading.warnings)),
             isolation=reading.isolation,
             outcome="sound" if reading.ok else "refused",
+            system_fault=reading.system_fault,
         )
 
     @property

@@ -5,6 +5,7 @@ import shutil
 import pytest
 from django.core.management import CommandError, call_command
 
+from grading.verdict import Reason, Verdict
 from tests.factories import RIGHT, WRONG, make_submission, make_user, make_verdict, write_folder
 from truemark.bank import checking
 from truemark.bank.models import ImportReport, Question, QuestionVersion
@@ -114,3 +115,10 @@ def test_start_up_leaves_questions_from_another_folder_alone(bank, tmp_path):
     write_folder(tmp_path / "examples", "example")
     assert outcomes(tmp_path / "examples", "--if-same-source") == {}
     assert outcomes(bank, "--if-same-source") == {"one": "unchanged", "two": "unchanged"}
+
+
+def test_a_fault_of_the_host_is_told_apart_from_a_bad_folder(bank, monkeypatch):
+    verdict = Verdict.error(Reason.SYSTEM_ERROR, "Not graded.")
+    monkeypatch.setattr(checking.Grader, "grade", lambda *_: verdict)
+    with pytest.raises(CommandError, match="This machine could not try 2 of them"):
+        call_command("import_questions", str(bank), stdout=io.StringIO())

@@ -61,10 +61,12 @@ class Command(BaseCommand):
 
     def _show(self, results: Iterator[FolderResult], total: int, options: dict[str, Any]) -> None:
         outcomes: Counter[str] = Counter()
+        untried = 0
         # disable=None draws the bar on a terminal only, and keeps it out of logs.
         with tqdm(total=total, unit="question", leave=False, disable=None) as bar:
             for result in results:
                 outcomes[result.outcome] += 1
+                untried += result.system_fault
                 with tqdm.external_write_mode():
                     if options["json"]:
                         self.stdout.write(json.dumps(result.to_json()))
@@ -76,7 +78,8 @@ class Command(BaseCommand):
             self.stdout.write(f"Questions: {', '.join(f'{n} {outcome}' for outcome, n in outcomes.items())}.")
         if refused := outcomes["refused"]:
             kept = "" if options["check"] else " A refused question keeps its last good version."
-            raise CommandError(f"{refused} of {total} folders were refused.{kept}")
+            host = f" This machine could not try {untried} of them: run `truemark doctor`." if untried else ""
+            raise CommandError(f"{refused} of {total} folders were refused.{host}{kept}")
 
 
 def _folders_in(directory: Path) -> list[Path]:
