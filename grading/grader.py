@@ -2,8 +2,13 @@
 
 import logging
 import traceback
-from typing import Self
+from collections.abc import Callable
+from typing import Self, TypeVar
 
+from grading.executor.answer import Answer, answer_for
+from grading.executor.execution import MissingToolchain, execute
+from grading.executor.language import Language, Workshop
+from grading.executor.request import Request
 from grading.java.grader import JavaGrader
 from grading.python.grader import grade_python
 from grading.question.model import MAX_SOURCE_BYTES, Question
@@ -16,13 +21,15 @@ logger = logging.getLogger(__name__)
 
 _OUR_FAULT = "Something went wrong on the server. This is not your fault and does not count against you."
 
+_Result = TypeVar("_Result")
+
 
 class Grader:
     """Keeps warm sandboxes between submissions. For one thread at a time."""
 
     def __init__(self, config: SandboxConfig | None = None) -> None:
         self.sandbox = Sandbox(config)
-        self._java = JavaGrader(self.sandbox)
+        self.workshop = Workshop(self.sandbox)
 
     def __enter__(self) -> Self:
         return self
@@ -31,7 +38,7 @@ class Grader:
         self.close()
 
     def close(self) -> None:
-        self._java.close()
+        self.workshop.close()
         self.sandbox.close()
 
     def grade(self, question: Question, source: str | bytes, *, visible_only: bool = False) -> Verdict:
@@ -46,12 +53,7 @@ class Grader:
                 hint="Check that you sent the right file.",
             )
         try:
-            try:
-                verdict = self._grade(question, text, visible_only)
-            except SandboxError:
-                # A warm part may have died under this run, and fresh ones may do.
-                self.close()
-                verdict = self._grade(question, text, visible_only)
+            verdict = self._twice(lambda: self._grade(question, text, visible_only))
         except SandboxError as error:
             notes = f"{error}\nRun `truemark doctor` on the worker's host to see how to mend it."
             return Verdict.error(Reason.SYSTEM_ERROR, _OUR_FAULT, staff_notes=printable(notes))
@@ -62,7 +64,25 @@ class Grader:
             )
         return verdict.without_hidden_tests() if visible_only else verdict
 
+    def execute(self, language: Language, request: Request) -> Answer:
+        """The executor's answer. Raises `SandboxError` when the host is at fault."""
+        inputs = [text.encode() for text in request.inputs]
+        execution = self._twice(
+            lambda: execute(self.workshop, language, request.source, inputs, request.limits)
+        )
+        return answer_for(request, execution)
+
+    def _twice(self, work: Callable[[], _Result]) -> _Result:
+        try:
+            return work()
+        except MissingToolchain:
+            raise
+        except SandboxError:
+            # A warm part may have died under this run, and fresh ones may do.
+            self.close()
+            return work()
+
     def _grade(self, question: Question, source: str, visible_only: bool) -> Verdict:
         if question.language == "java":
-            return self._java.grade(question, source, visible_only=visible_only)
+            return self.workshop.keep(JavaGrader).grade(question, source, visible_only=visible_only)
         return grade_python(self.sandbox, question, source, visible_only=visible_only)

@@ -1,0 +1,39 @@
+"""Python. Each input is a fork of a warm interpreter; `grading.guest.program` runs the file in it."""
+
+import re
+
+from grading.executor.language import Language, Reviewed, Workshop
+from grading.executor.program import Program
+from grading.guest.program import SYNTAX_ERROR
+from grading.python.runtime import COMMON_MODULES
+from grading.sandbox import Job, Limits, Outcome, PythonCall
+from grading.verdict import Reason
+
+
+class Python(Language):
+    name = "python"
+    title = "Python"
+    aliases = ("py", "cpython")
+    extension = ".py"
+    package = "python3"
+    version_command = ("python3", "--version")
+    editor_mode = lexer = "python"
+    starter = "# Read the input with input() and print the answer.\n"
+    self_test = 'print("hi", input())\n'
+    out_of_memory = r"(?m)^MemoryError"
+
+    def build(self, workshop: Workshop, program: Program, limits: Limits) -> Job:
+        call = PythonCall("program", [program.file, program.first_line_of("code")], COMMON_MODULES)
+        return Job(call, {program.file: program.text.encode()}, limits=limits)
+
+    def review(self, outcome: Outcome) -> Reviewed:
+        if outcome.exit_code == SYNTAX_ERROR and re.match(rb'  File "main\.py"|\w+Error', outcome.stderr):
+            return Reviewed(outcome, Reason.COMPILE_ERROR)
+        return super().review(outcome)
+
+    def translate(self, program: Program, message: str) -> str:
+        message = program.renumber(message, r'File "(?P<file>(?:/work/)?main\.py)", line (?P<line>\d+)')
+        return program.renumber(message, r"^(?:Syntax|Indentation)Error: .* (?:on|at) line (?P<line>\d+)")
+
+
+LANGUAGE = Python()
