@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from html import escape
+from html import escape, unescape
 from typing import Any
 from urllib.parse import quote
+from xml.etree.ElementTree import tostring
 
 import nh3
-from latex2mathml.converter import convert as latex_to_mathml
+from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -39,6 +40,8 @@ _ATTRIBUTES = {
 }
 # Pygments' tokens and maths. Any other class would let a statement borrow the look of the page around it.
 _OWN_CLASS = re.compile(r"[a-z][a-z12]?|cpf|math (inline|block)")
+# latex2mathml lays out `align*`, but would print the ampersands of `aligned`.
+_ALIGNED = re.compile(r"(\\(?:begin|end))\{aligned\}")
 _ALIGNMENT = re.compile(r"text-align:(\w+)")
 
 
@@ -73,10 +76,17 @@ def render_statement(statement: str, image_base: str) -> str:
 
 
 def _render_math(latex: str, options: Mapping[str, Any]) -> str:
+    display = "block" if options["display_mode"] else "inline"
     try:
-        return latex_to_mathml(latex, display="block" if options["display_mode"] else "inline")
+        math = convert_to_element(_ALIGNED.sub(r"\1{align*}", latex), display=display)
     except Exception:  # latex2mathml's errors share no base class.
         return f"<code>{escape(latex)}</code>"
+    # latex2mathml's own output leaves a `<` in `\text` unescaped, and spaces `\pm` like a letter.
+    for element in math.iter():
+        element.text = unescape(element.text or "")
+        if element.tag == "mi" and element.text in ("±", "⧵"):
+            element.tag = "mo"
+    return tostring(math, encoding="unicode")
 
 
 def _fit_into_page(state: StateCore) -> None:

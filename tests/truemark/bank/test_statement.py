@@ -105,3 +105,17 @@ def test_no_statement_brings_script_style_or_forms(markdown):
         assert tag not in {"script", "style", "svg", "form"}
         assert not [name for name in attributes if name == "style" or name.startswith("on")]
         assert not attributes.get("href", "").startswith("javascript:")
+
+
+def test_aligned_equations_become_rows():
+    html = render(r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$")
+    assert html.count("<mtr>") == 2
+    assert "&amp;" not in html
+
+
+def test_text_inside_maths_is_not_taken_for_a_tag():
+    assert "<mtext>a&lt;b</mtext><mo>+</mo>" in render(r"$\text{a<b} + c$")
+
+
+def test_plus_or_minus_is_spaced_as_an_operator():
+    assert "<mo>±</mo>" in render(r"$a \pm b$")
