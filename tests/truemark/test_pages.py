@@ -71,3 +71,9 @@ def test_stale_form_is_explained(db):
 @pytest.mark.parametrize("status", [400, 403, 500])
 def test_error_page_needs_no_request_and_no_database(status):
     assert "Go to the home page" in render_to_string(f"{status}.html")
+
+
+@pytest.mark.parametrize("page", [page for method, page, _ in PAGES if method == "get"])
+def test_the_browser_keeps_no_copy_of_a_course_page(client, room, ids, page):
+    client.force_login(room.instructor)
+    assert "no-store" in client.get("/c/cs1/" + page.format(**ids))["Cache-Control"]

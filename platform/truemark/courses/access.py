@@ -11,6 +11,7 @@ from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.cache import add_never_cache_headers
 
 from truemark.accounts.models import User
 from truemark.courses.models import STAFF_ROLES, Course, Membership, Role
@@ -49,7 +50,11 @@ def _view_for(roles: Collection[Role]) -> Callable[[View], View]:
             member = membership_or_404(request.user, course_slug, roles)
             request.member = member  # type: ignore[attr-defined]
             with timezone.override(member.course.time_zone):
-                return view(request, member, **route)
+                response = view(request, member, **route)
+            # On a shared computer, Back must not show grades after their reader has signed out.
+            if "Cache-Control" not in response:
+                add_never_cache_headers(response)
+            return response
 
         return guarded
 
