@@ -201,3 +201,13 @@ def test_only_linked_images_are_served(client, room):
         assert client.get(url("image", "add", path)).status_code == 404
     client.force_login(room.outsider)
     assert client.get(url("image", "add", "fig/tree.svg")).status_code == 404
+
+
+def test_a_hint_sets_names_as_code_and_stays_text(client, room):
+    make_submission(room.student, room.question, replace(make_verdict(), hint="`<b>` has no <i>"))
+    assert "<code>&lt;b&gt;</code> has no &lt;i&gt;" in client.get(url("workspace", "add")).text
+
+
+def test_the_time_limit_is_not_rounded(client, room):
+    make_question(room.course, time_limit=0.25)
+    assert "0.25 s" in client.get(url("workspace", "add")).text

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest, JsonResponse
+from django.http import Http404, HttpRequest, JsonResponse
 from django.http.response import HttpResponseBase
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -29,7 +29,11 @@ def script_view(view: View) -> Callable[..., HttpResponseBase]:
         user_id = str(request.user.pk)
         if not request.user.is_authenticated or request.headers.get("X-Truemark-User", user_id) != user_id:
             return JsonResponse({"error": "You have been signed out."}, status=401)
-        return guarded(request, **route)
+        try:
+            return guarded(request, **route)
+        except Http404:
+            message = "This question is no longer open to you. Copy your code, and ask your instructor."
+            return JsonResponse({"error": message}, status=404)
 
     return check_user
 

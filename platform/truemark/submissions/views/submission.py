@@ -11,7 +11,7 @@ from truemark.bank.statement import highlight_code
 from truemark.courses.access import member_view
 from truemark.courses.models import Membership
 from truemark.submissions.history import changes_in, history_of
-from truemark.submissions.models import Kind, Submission
+from truemark.submissions.models import Submission
 from truemark.submissions.results import wait_for_result
 from truemark.submissions.services import submission_or_404
 from truemark.submissions.views.shared import address, result_context, script_view
@@ -64,7 +64,8 @@ def result_answer(member: Membership, submission: Submission) -> JsonResponse:
         "url": address("result", member, submission.pk),
         "html": render_to_string("submissions/partials/result.html", result_context(member, submission)),
     }
-    if submission.is_done and submission.kind == Kind.SUBMIT:
+    # After a Run too: the page follows one result at a time, so it may have missed a Submit's.
+    if submission.is_done:
         history = history_of(submission.user_id, submission.question_id)
         context = {"membership": member, "history": history}
         answer["history"] = render_to_string("submissions/partials/history.html", context)

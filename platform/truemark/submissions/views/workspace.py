@@ -25,6 +25,7 @@ from truemark.submissions.models import Kind, Submission
 from truemark.submissions.results import wait_for_result
 from truemark.submissions.services import SourceRefused, submission_or_404, submit
 from truemark.submissions.views.shared import address, result_context
+from truemark.submissions.views.unsent import hand_back
 
 FORM_WAIT_SECONDS = 3
 _IMAGE_TYPES = {extension: f"image/{extension[1:]}" for extension in IMAGE_EXTENSIONS} | {
@@ -38,11 +39,14 @@ _IMAGE_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; s
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def workspace(request: HttpRequest, **route: str) -> HttpResponseBase:
-    if "code" in request.POST and not request.user.is_authenticated:
-        # Without a script there is no copy in the browser, so a redirect to sign in would lose the code.
-        context = {"code": request.POST["code"], "sign_in_url": redirect_to_login(request.path).url}
-        return render(request, "submissions/signed_out.html", context, status=401)
-    return _members_workspace(request, **route)
+    if "code" not in request.POST:
+        return _members_workspace(request, **route)
+    if not request.user.is_authenticated:
+        return hand_back(request, "You have been signed out", 401, retry_url=request.path)
+    try:
+        return _members_workspace(request, **route)
+    except Http404:
+        return hand_back(request, "This question is not open to you", 404)
 
 
 @member_view

@@ -48,12 +48,14 @@ const drafts = new Drafts({
   },
 });
 
+let shownHistory = null;
 const results = new Results({
   panel: byId("result"),
   announcer: byId("announcer"),
   server,
   onGraded({ history }) {
-    if (history) byId("history").innerHTML = history;
+    // Left alone when unchanged, so that a Run does not close the rows that are open.
+    if (history !== shownHistory) byId("history").innerHTML = shownHistory = history;
     byId("result").querySelector("[data-headline]").scrollIntoView({ block: "nearest" });
   },
   onError: report,
