@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 from grading.executor.answer import Answer, answer_for
 from grading.executor.execution import MissingToolchain, execute
 from grading.executor.language import Language, Workshop
+from grading.executor.question import grade_cases, run_on_input
 from grading.executor.request import Request
 from grading.java.grader import JavaGrader
 from grading.python.grader import grade_python
@@ -41,8 +42,23 @@ class Grader:
         self.workshop.close()
         self.sandbox.close()
 
-    def grade(self, question: Question, source: str | bytes, *, visible_only: bool = False) -> Verdict:
-        """Never raises: a fault of ours is a `system_error`. With `visible_only`, hidden tests are left out."""
+    def grade(
+        self,
+        question: Question,
+        source: str | bytes,
+        *,
+        language: str | None = None,
+        visible_only: bool = False,
+        custom_input: str | None = None,
+    ) -> Verdict:
+        """Never raises: a fault of ours is a `system_error`. With `visible_only`, hidden tests are left out.
+
+        With `custom_input`, an `io` question's program runs once on that text, and nothing is compared.
+        """
+        language = language or question.language
+        if language not in question.languages:
+            message = f"This question takes {', '.join(question.languages)}, not {printable(language[:40])}."
+            return Verdict.error(Reason.QUESTION_ERROR, message)
         raw = source if isinstance(source, bytes) else source.encode(errors="backslashreplace")
         # As UTF-32, a source within the limit takes four times the room.
         text = decode_source(raw[: 4 * MAX_SOURCE_BYTES + 8])
@@ -53,7 +69,7 @@ class Grader:
                 hint="Check that you sent the right file.",
             )
         try:
-            verdict = self._twice(lambda: self._grade(question, text, visible_only))
+            verdict = self._twice(lambda: self._grade(question, text, language, visible_only, custom_input))
         except SandboxError as error:
             notes = f"{error}\nRun `truemark doctor` on the worker's host to see how to mend it."
             return Verdict.error(Reason.SYSTEM_ERROR, _OUR_FAULT, staff_notes=printable(notes))
@@ -82,7 +98,14 @@ class Grader:
             self.close()
             return work()
 
-    def _grade(self, question: Question, source: str, visible_only: bool) -> Verdict:
+    def _grade(
+        self, question: Question, source: str, language: str, visible_only: bool, custom_input: str | None
+    ) -> Verdict:
+        if question.is_io:
+            if custom_input is not None:
+                return run_on_input(self.workshop, question, language, source, custom_input)
+            cases = question.samples if visible_only else question.cases
+            return grade_cases(self.workshop, question, language, source, cases)
         if question.language == "java":
             return self.workshop.keep(JavaGrader).grade(question, source, visible_only=visible_only)
         return grade_python(self.sandbox, question, source, visible_only=visible_only)

@@ -52,6 +52,8 @@ class CaseResult:
     """None where the test's form does not tell."""
     output: str = ""
     """What a hidden test printed. Visible tests print to the verdict's `stdout`."""
+    input: str | None = None
+    """What a case of an `io` question gave the program."""
 
 
 @dataclass(frozen=True)

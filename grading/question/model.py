@@ -1,13 +1,45 @@
 """A question as the grader needs it: everything from its folder, and no path."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from hashlib import sha256
 from typing import Any, Self
 
+from grading.executor.comparing import DEFAULT_TOLERANCE, Comparison, Mode
+from grading.languages import all_languages
+from grading.question.programs import program_path
+from grading.source import decode_source
+
 EXTENSIONS = {"python": ".py", "java": ".java"}
+"""The languages of `code` questions."""
 MAX_SOURCE_BYTES = 256 * 1024
+
+
+@dataclass(frozen=True)
+class CaseFiles:
+    """Where a case of an `io` question is in the folder, and how it counts."""
+
+    name: str
+    input_path: str
+    expected_path: str
+    hidden: bool = True
+    points: float = 1.0
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    input: str
+    expected: str
+    hidden: bool
+    points: float
+
+
+def case_text(text: str) -> str:
+    """Lines that each end in LF, however they were saved or typed."""
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.endswith("\n") or not text else f"{text}\n"
 
 
 @dataclass(frozen=True)
@@ -15,7 +47,9 @@ class Question:
     id: str
     title: str
     language: str
+    """Where there is a choice, the one that the editor opens with."""
     entry_point: str
+    """Empty for an `io` question."""
     statement: str
     """Markdown, without the front matter."""
     files: Mapping[str, bytes]
@@ -28,17 +62,63 @@ class Question:
     memory_limit: int = 256
     """Megabytes."""
     difficulty: str = ""
+    # The rest is for `io` questions.
+    offered_languages: tuple[str, ...] = ()
+    case_files: tuple[CaseFiles, ...] = ()
+    """Samples first."""
+    compare: str = Mode.TRIM.value
+    tolerance: float = DEFAULT_TOLERANCE
+
+    @property
+    def is_io(self) -> bool:
+        return self.type == "io"
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.offered_languages or (self.language,)
 
     @property
     def extension(self) -> str:
-        return EXTENSIONS[self.language]
+        return all_languages()[self.language].extension if self.is_io else EXTENSIONS[self.language]
 
     @property
     def starter(self) -> str:
-        return self.files[f"starter{self.extension}"].decode()
+        return self.starter_for(self.language)
+
+    def starter_for(self, language: str) -> str:
+        """Without a file: an empty program, or nothing where a header or footer may hold the entry point."""
+        if not self.is_io:
+            return self.files[f"starter{self.extension}"].decode()
+        if any(program_path(self.files, stem, language) for stem in ("starter", "header", "footer")):
+            return self.program("starter", language)
+        return all_languages()[language].starter
+
+    def program(self, stem: str, language: str) -> str:
+        """The "solution", "starter", "header" or "footer" of an `io` question; empty if there is none."""
+        path = program_path(self.files, stem, language)
+        return self.files[path].decode() if path else ""
+
+    @property
+    def comparison(self) -> Comparison:
+        return Comparison(Mode(self.compare), self.tolerance)
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        return tuple(map(self._case, self.case_files))
+
+    @cached_property
+    def samples(self) -> tuple[Case, ...]:
+        return tuple(self._case(case) for case in self.case_files if not case.hidden)
+
+    def _case(self, case: CaseFiles) -> Case:
+        paths = case.input_path, case.expected_path
+        given, expected = (case_text(decode_source(self.files[path])) for path in paths)
+        return Case(case.name, given, expected, case.hidden, case.points)
 
     @property
     def solution(self) -> str:
+        if self.is_io:
+            return self.program("solution", self.language)
         return self.files[f"solution{self.extension}"].decode()
 
     @property
@@ -54,6 +134,8 @@ class Question:
     @cached_property
     def may_hide_tests(self) -> bool:
         """Known before any test runs, for a run that ends before its report says which tests are hidden."""
+        if self.is_io:
+            return any(case.hidden for case in self.case_files)
         sources = (self.tests.encode(), *self.support_files.values())
         return any(b"hidden" in source.lower() for source in sources)
 
@@ -67,8 +149,14 @@ class Question:
 
     def to_stored(self) -> dict[str, Any]:
         """Every field but the files, as JSON. Stored versions are never parsed again."""
-        return {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "files"}
+        stored = {name: getattr(self, name) for name in self.__dataclass_fields__ if name != "files"}
+        return {**stored, "case_files": [asdict(case) for case in self.case_files]}
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any], files: Mapping[str, bytes]) -> Self:
-        return cls(**{**stored, "tags": tuple(stored["tags"]), "files": files})
+        restored = {
+            "tags": tuple(stored["tags"]),
+            "offered_languages": tuple(stored.get("offered_languages", ())),
+            "case_files": tuple(CaseFiles(**case) for case in stored.get("case_files", ())),
+        }
+        return cls(**{**stored, **restored, "files": files})
