@@ -1,0 +1,53 @@
+"""What C and C++ have in common."""
+
+import re
+
+from grading.executor.language import Language
+from grading.executor.program import Program, Source
+from grading.languages.gutters import renumber_gutters
+from grading.languages.outline import Text, blank, pieces, read
+
+GCC_OPTIONS = ("-O2", "-pipe", "-pthread", "-fmax-errors=10", "-o", "main")
+
+_NOT_CODE = re.compile(
+    r"(?P<comment>//(?:\\\n|[^\n])*+|/\*.*?(?:\*/|\Z))"
+    r"""|(?P<literal>\b(?:u8|[uUL])?R"(?P<tag>[^\s()\\]{0,16})\(.*?(?:\)(?P=tag)"|\Z)"""
+    r"""|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
+    r"|\b\d(?:'?\w)*+",  # The tick in 1'000 opens no literal.
+    re.DOTALL,
+)
+_REST_OF_DIRECTIVE = r"(?:[ \t]*+(?:\\\n|\S))*+"
+_DIRECTIVE = re.compile(rf"^[ \t]*+#{_REST_OF_DIRECTIVE}", re.MULTILINE)
+_IMPORT = rf"#[ \t]*(?:include|define|pragma[ \t]+GCC[ \t]+(?:optimize|target)){_REST_OF_DIRECTIVE}"
+_IMPORT += r"|using\s+namespace\s+std\s*;"
+_MAIN = re.compile(r"(?<![\w.:>])main\s*+\((?:[^()]|\([^()]*+\))*+\)\s*+(?:[{\w]|->)")
+_LINKER_NOISE = re.compile(r"^collect2: .*\n?|^\S*\bld: |/tmp/cc\w+\.o: ?", re.MULTILINE)
+
+
+class CFamily(Language):
+    editor_mode = "c_cpp"
+    products = ("main",)
+    run_command = ("./main",)
+
+    def arrange(self, source: Source) -> Program:
+        """The footer goes just before `main`, which can then call its helpers without prototypes."""
+        header, code, footer = read(source, _NOT_CODE)
+        if _find_main(header) is not None or _find_main(footer) is not None:
+            return Program(self.file, *pieces(header, code, footer))
+        if (start := _find_main(code)) is None:
+            imports, body = code.cut_after(_IMPORT)
+            return Program(self.file, *pieces(header, imports, footer, "int main(void) {", body, "}"))
+        before, after = code.cut(start if footer.bare.strip() else 0)
+        return Program(self.file, *pieces(header, before, footer, after))
+
+    def translate(self, program: Program, message: str) -> str:
+        return super().translate(program, renumber_gutters(program, _LINKER_NOISE.sub("", message)))
+
+
+def _find_main(text: Text) -> int | None:
+    """Where the declaration or directive before the definition of `main` ends."""
+    # Each directive is left as a semicolon at its end: a macro may hold anything, even half a pair of braces.
+    bare = _DIRECTIVE.sub(lambda found: blank(found[0][:-1]) + ";", text.bare)
+    outline = Text(text.raw, bare, text.part).top_level
+    main = _MAIN.search(outline)
+    return max(outline.rfind(sign, 0, main.start()) for sign in ";}") + 1 if main else None
