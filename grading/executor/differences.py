@@ -2,7 +2,6 @@
 
 import re
 from itertools import zip_longest
-from os.path import commonprefix
 
 from grading.executor.comparing import Comparison, Mode
 from grading.text import printable
@@ -61,8 +60,8 @@ def _parts(mode: Mode, text: bytes) -> list[bytes]:
 
 def _contrasted(wanted: str, got: str) -> str:
     """Long lines are quoted from just before the place where they part."""
-    is_long = max(len(wanted), len(got)) > _QUOTED_CHARS
-    start = max(0, len(commonprefix([wanted, got])) - _LEAD_CHARS) if is_long else 0
+    parting = next((at for at, (one, other) in enumerate(zip_longest(wanted, got)) if one != other), 0)
+    start = parting - _LEAD_CHARS if parting >= _QUOTED_CHARS else 0
     return f"should be {_quoted(wanted, start)}, but is {_quoted(got, start)}"
 
 

@@ -6,12 +6,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from grading.question.fields import read_fields
+from grading.question.cases import is_case_file
+from grading.question.fields import declares_io, read_fields
 from grading.question.files import is_junk, load_files
 from grading.question.frontmatter import INDEX, Page, parse_page
 from grading.question.images import IMAGE_EXTENSIONS, linked_images, local_images
+from grading.question.io_folder import read_io_question
 from grading.question.model import EXTENSIONS, Question
 from grading.question.problems import Findings, Problem, closest, quoted
+from grading.question.programs import role_of
 from grading.verdict import Isolation
 
 _SOURCES = {
@@ -81,11 +84,24 @@ def _read(folder: Path, name: str, findings: Findings) -> Question | None:
     page = parse_page(files[INDEX].decode(), findings)
     if page is None:
         return None
-    fields = read_fields(page.settings, name, findings)
-    if "language" in fields:
+    is_io = declares_io(page.settings)
+    if is_io is None:
+        is_io = _has_only_cases(files)
+    fields = {**read_fields(page.settings, name, findings, is_io=is_io), "files": files}
+    if is_io:
+        fields = read_io_question(fields, page.settings, files, findings)
+    elif _has_only_cases(files):
+        fault = "The folder has cases of input and output, and no test file."
+        findings.error(INDEX, fault, "Write `type: io`.", page.settings["type"].line, "type")
+    elif "language" in fields:
         _check_sources(EXTENSIONS[fields["language"]], files, findings)
     _check_statement(page, files, findings)
-    return None if findings.errors else Question(**fields, statement=page.statement, files=files)
+    return None if findings.errors else Question(**fields, statement=page.statement)
+
+
+def _has_only_cases(files: Collection[str]) -> bool:
+    has_test_file = any(f"tests{extension}" in files for extension in EXTENSIONS.values())
+    return not has_test_file and any(map(is_case_file, files))
 
 
 def _check_sources(extension: str, files: Collection[str], findings: Findings) -> None:
@@ -141,12 +157,18 @@ def _subfolders(directory: Path) -> list[Path]:
 
 
 def _has_question_files(folder: Path) -> bool:
-    return any(name.lower() == INDEX or name.lower() in _SOURCE_NAMES for name in _names(folder))
+    return any(name.lower() == INDEX or _is_source(name.lower()) for name in _names(folder))
 
 
 def _is_one_question(folder: Path) -> bool:
     names = _names(folder)
-    return INDEX in names and not _SOURCE_NAMES.isdisjoint(names)
+    cases = (is_case_file(f"tests/{name}") for name in _names(folder / "tests"))
+    return INDEX in names and (any(map(_is_source, names)) or any(cases))
+
+
+def _is_source(name: str) -> bool:
+    role = role_of(name)
+    return name in _SOURCE_NAMES or (role is not None and role[0] in _SOURCES)
 
 
 def _groups_questions(folder: Path) -> bool:

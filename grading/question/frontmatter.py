@@ -28,6 +28,12 @@ class Setting:
     line: int
     value: str | tuple[str, ...] | None
     """None for anything nested deeper than a list of texts."""
+    table: tuple[tuple[str, str], ...] = ()
+    """The pairs, where the value is a table of texts, or a list of such tables."""
+
+    @property
+    def is_blank(self) -> bool:
+        return self.value in ("", "~", "null")
 
 
 @dataclass(frozen=True)
@@ -100,7 +106,7 @@ def _read_settings(block: _Block, findings: Findings) -> dict[str, Setting] | No
             fault = f"This key is repeated: it is also on line {settings[key].line}."
             findings.error(INDEX, fault, "Delete one of the two.", line, key)
             continue
-        settings[key] = Setting(line, _value(value_node))
+        settings[key] = Setting(line, _value(value_node), _table(value_node))
         if dropped := _dropped_text(key, value_node, block):
             fault = f"YAML leaves {quoted(dropped)} out of the value."
             findings.warn(INDEX, fault, "If it belongs there, put the whole value in quotes.", line, key)
@@ -113,6 +119,17 @@ def _value(node: yaml.Node) -> str | tuple[str, ...] | None:
     if isinstance(node, yaml.SequenceNode) and all(isinstance(item, yaml.ScalarNode) for item in node.value):
         return tuple(_text(item) for item in node.value)
     return None
+
+
+def _table(node: yaml.Node) -> tuple[tuple[str, str], ...]:
+    # By identity, so that a list of aliases cannot multiply a table.
+    tables = dict.fromkeys(node.value if isinstance(node, yaml.SequenceNode) else [node])
+    if not all(isinstance(table, yaml.MappingNode) for table in tables):
+        return ()
+    pairs = [pair for table in tables for pair in table.value]
+    if not all(isinstance(side, yaml.ScalarNode) for pair in pairs for side in pair):
+        return ()
+    return tuple((_text(key), _text(value)) for key, value in pairs)
 
 
 def _text(node: yaml.ScalarNode) -> str:

@@ -9,7 +9,6 @@ from typing import Any, Self
 from grading.executor.comparing import DEFAULT_TOLERANCE, Comparison, Mode
 from grading.languages import all_languages
 from grading.question.programs import program_path
-from grading.source import decode_source
 
 EXTENSIONS = {"python": ".py", "java": ".java"}
 """The languages of `code` questions."""
@@ -53,7 +52,7 @@ class Question:
     statement: str
     """Markdown, without the front matter."""
     files: Mapping[str, bytes]
-    """The folder by relative path. `index.md` and source files are UTF-8 with LF line ends."""
+    """The folder by relative path. `index.md`, source files and case files are UTF-8 with LF line ends."""
     type: str = "code"
     tags: tuple[str, ...] = ()
     points: float = 1.0
@@ -111,8 +110,7 @@ class Question:
         return tuple(self._case(case) for case in self.case_files if not case.hidden)
 
     def _case(self, case: CaseFiles) -> Case:
-        paths = case.input_path, case.expected_path
-        given, expected = (case_text(decode_source(self.files[path])) for path in paths)
+        given, expected = (self.files[path].decode() for path in (case.input_path, case.expected_path))
         return Case(case.name, given, expected, case.hidden, case.points)
 
     @property

@@ -5,8 +5,10 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from grading.grader import Grader
+from grading.languages import UnknownLanguage, find_language
 from grading.question.folder import read_question
-from grading.question.model import MAX_SOURCE_BYTES
+from grading.question.model import MAX_SOURCE_BYTES, Question
+from grading.question.programs import language_of_file
 from grading.verdict import Reason, Verdict
 from truemark.bank.graders import map_with_graders
 from truemark.bank.terminal import describe_verdict, job_count
@@ -22,6 +24,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, metavar="QUESTION_DIR")
         parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+        parser.add_argument("--language", help="for an io question; default: by each file's extension")
         parser.add_argument("--jobs", type=job_count, default=1, metavar="N", help="files to grade at a time")
         parser.add_argument("--json", action="store_true", help="print one verdict per line, as JSON")
 
@@ -30,15 +33,20 @@ class Command(BaseCommand):
         question = reading.question
         if question is None:
             raise CommandError("\n  ".join([f"{folder} is not a sound question:", *map(str, reading.errors)]))
+        chosen = _chosen_language(question, options["language"])
 
         def grade(grader: Grader, file: Path) -> Verdict:
+            language = chosen or _language_of(file, question)
+            if language is None:
+                message = f"The name of {file} does not tell its language. Give --language."
+                return Verdict.error(Reason.SYSTEM_ERROR, message)
             try:
                 with file.open("rb") as opened:
                     source = opened.read(MAX_READ_BYTES)
             except OSError as error:
                 message = f"Cannot read {file}: {error.strerror}. Check its name and permissions."
                 return Verdict.error(Reason.SYSTEM_ERROR, message)
-            return grader.grade(question, source)
+            return grader.grade(question, source, language=language)
 
         ungraded = 0
         for file, verdict in zip(
@@ -52,3 +60,17 @@ class Command(BaseCommand):
             raise CommandError(
                 f"{ungraded} of {len(files)} files could not be graded; their verdicts say why."
             )
+
+
+def _chosen_language(question: Question, name: str | None) -> str | None:
+    try:
+        language = find_language(name).name if name else None
+    except UnknownLanguage as error:
+        raise CommandError(f"--language: {error}") from error
+    if language and language not in question.languages:
+        raise CommandError(f"--language: this question takes {', '.join(question.languages)}.")
+    return language
+
+
+def _language_of(file: Path, question: Question) -> str | None:
+    return question.language if len(question.languages) == 1 else language_of_file(file.name)

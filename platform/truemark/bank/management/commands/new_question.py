@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from grading.question.model import EXTENSIONS
+from grading.question.fields import TYPES
 from grading.question.scaffold import write_new_question
 from truemark.host_settings import CONTENT_DIR, IS_INSTALLED
 
@@ -23,11 +23,17 @@ class Command(BaseCommand):
         parser.add_argument(
             "directory", nargs="?", type=Path, default=default, metavar="DIR", help=f"default: {default}"
         )
-        parser.add_argument("--language", choices=sorted(EXTENSIONS), default="python")
+        parser.add_argument(
+            "--type", choices=TYPES, default="code", help="code: tests call it; io: it reads and prints"
+        )
+        parser.add_argument(
+            "--language",
+            help="code: python (default) or java; io: one, several between commas, or all (default)",
+        )
 
-    def handle(self, *args: Any, directory: Path, language: str, **options: Any) -> None:
+    def handle(self, *args: Any, directory: Path, language: str | None, **options: Any) -> None:
         try:
-            folder = write_new_question(directory, options["id"], language)
+            folder = write_new_question(directory, options["id"], language, options["type"])
         except (ValueError, OSError) as error:
             raise CommandError(str(error)) from error
         self.stdout.write(f"Wrote {folder}. Edit it, then try it with:")
