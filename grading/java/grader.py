@@ -31,7 +31,7 @@ class JavaGrader:
 
     def grade(self, question: Question, source: str, *, visible_only: bool) -> Verdict:
         """Raises SandboxError when the host is at fault."""
-        harness, compiler = self._ready()
+        harness, compiler = self.tools()
         layout = Layout.of(question)
         jars = harness.toolchain.require_junit() if layout.needs_junit else ()
         try:
@@ -46,7 +46,8 @@ class JavaGrader:
         if self._tools:
             self._tools[1].close()
 
-    def _ready(self) -> tuple[Harness, Compiler]:
+    def tools(self) -> tuple[Harness, Compiler]:
+        """The executor shares them, so that a worker keeps only one warm compiler."""
         if self._tools is None:
             harness = Harness(self._sandbox, Toolchain.find(self._jdk))
             self._tools = harness, Compiler(harness)

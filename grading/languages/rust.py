@@ -42,7 +42,7 @@ class Rust(Language):
     products = ("main",)
     run_command = ("./main",)
     # The main thread's stack follows the sandbox's limit, but the others would get 2 MB.
-    env = {"RUST_MIN_STACK": str(256 << 20)}  # noqa: RUF012
+    env = {"RUST_MIN_STACK": str(256 << 20)}
     out_of_memory = r"(?m)^memory allocation of \d+ bytes failed"
 
     def arrange(self, source: Source) -> Program:

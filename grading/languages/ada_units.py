@@ -1,0 +1,58 @@
+"""Finds the main procedure among the compilation units of an Ada file."""
+
+import re
+from dataclasses import dataclass
+
+_TOKEN = re.compile(r"\w[\w.]*|<>|[();]")
+_UNITS = {"procedure", "function", "package", "task", "protected", "entry"}
+_NO_BODY = {"new", "separate", "null", "abstract", "(", "<>"}
+_BLOCKS = {"if", "case", "loop", "select", "record", "do"}
+
+
+@dataclass(frozen=True)
+class Procedure:
+    name: str
+    start: int
+    """Where the unit before it ends."""
+    begin: int
+    """Where its declarative part ends."""
+
+
+def main_procedure(bare: str) -> Procedure | None:
+    """The last outermost procedure without parameters. `bare` has no comments or literals."""
+    tokens = _outside_parentheses(bare)
+    words = ["", *(token[0].lower() for token in tokens), "", ""]
+    awaits_begin: list[bool] = []  # One for each open construct.
+    main, name, start, is_heading, has_ended = None, "", 0, False, False
+    for index, token in enumerate(tokens):
+        before, word, after, next_but_one = words[index : index + 4]
+        if word in _UNITS and before not in ("with", "access"):
+            is_heading = True
+            if not awaits_begin:
+                name = after if word == "procedure" and next_but_one in ("is", "with") else ""
+        elif word == "declare" or (word == "is" and is_heading and after not in _NO_BODY):
+            awaits_begin.append(True)
+            is_heading = False
+        elif word == "begin" and awaits_begin and awaits_begin[-1]:
+            awaits_begin[-1] = False
+            if name and len(awaits_begin) == 1:
+                main = Procedure(name, start, token.start())
+        elif word == "begin" or (word in _BLOCKS and before not in ("end", "null")):
+            awaits_begin.append(False)
+        elif word == "end" and awaits_begin:
+            awaits_begin.pop()
+            has_ended = not awaits_begin
+        elif word == ";":
+            start = token.end() if has_ended else start
+            is_heading = has_ended = False
+    return main
+
+
+def _outside_parentheses(bare: str) -> list[re.Match[str]]:
+    """Each outermost opening parenthesis stands for all that it holds."""
+    tokens, depth = [], 0
+    for token in _TOKEN.finditer(bare):
+        if depth == 0:
+            tokens.append(token)
+        depth = max(0, depth + (token[0] == "(") - (token[0] == ")"))
+    return tokens

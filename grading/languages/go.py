@@ -1,0 +1,72 @@
+"""Go. The compiler and linker are called directly, so no run needs a build cache that it could write to."""
+
+import re
+from dataclasses import replace
+
+from grading.executor.language import COMPILE_LIMITS, Language, Workshop
+from grading.executor.program import Program, Source
+from grading.languages.go_library import GO_ENV, standard_library
+from grading.languages.outline import Text, pieces, read
+from grading.sandbox import Job, Limits
+
+_NOT_CODE = re.compile(
+    r"(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))"
+    r"""|(?P<literal>`[^`]*+`?|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)""",
+    re.DOTALL,
+)
+_PACKAGE = r"package\s+\w+[ \t]*;?"
+_IMPORT = r'import\b\s*+(?:\([^()]*+\)|[\w.]*+\s*+" *")(?:[ \t]*;)?'
+_IMPORTED = re.compile(r'(?:\bimport|[(;\n])[ \t]*+(?P<path>" *")')
+_MAIN = re.compile(r"\bfunc\s+main\s*\(")
+_COMPILE = (
+    'go tool compile -p main -complete -trimpath "$PWD" -importcfg "$1" -o main.a main.go'
+    ' && go tool link -s -w -importcfg "$1" -o main main.a'
+)
+
+
+class Go(Language):
+    name = lexer = "go"
+    title = "Go"
+    aliases = ("golang",)
+    extension = ".go"
+    package = "golang-go"
+    version_command = ("go", "version")
+    editor_mode = "golang"
+    starter = "package main\n\nfunc main() {\n}\n"
+    self_test = (
+        'package main\nimport "fmt"\nfunc main() { var s string; fmt.Scanln(&s); fmt.Println("hi", s) }\n'
+    )
+    out_of_memory = r"(?m)^fatal error: .*(?:out of memory|cannot allocate memory)"
+
+    def arrange(self, source: Source) -> Program:
+        """Go wants one package clause, then every import, then the rest."""
+        parts = [text.cut_after(_PACKAGE)[1].cut_after(_IMPORT) for text in read(source, _NOT_CODE)]
+        (given, header), (imports, code), (last_imports, footer) = parts
+        given = _only_needed(given, imports.raw, f"{header.bare}\n{code.bare}\n{footer.bare}")
+        is_whole = any(_MAIN.search(text.bare) for text in (header, code, footer))
+        middle = pieces(code) if is_whole else pieces("func main() {", code, "}")
+        start = pieces("package main", given, imports, last_imports, header)
+        return Program(self.file, *start, *middle, footer.piece)
+
+    def build(self, workshop: Workshop, program: Program, limits: Limits) -> Job:
+        command = ["sh", "-c", _COMPILE, "sh", standard_library(workshop.sandbox)]
+        source = {program.file: program.text.encode()}
+        files = workshop.compile(Job(command, source, env=GO_ENV, limits=COMPILE_LIMITS, collect=["main"]))
+        # Left alone, the collector lets the heap grow to twice what is in use.
+        env = {"GOMAXPROCS": GO_ENV["GOMAXPROCS"], "GOMEMLIMIT": f"{limits.memory_mb * 7 // 8}MiB"}
+        return Job(["./main"], files, env=env, limits=limits)
+
+
+def _only_needed(header: Text, own_imports: str, code: str) -> Text:
+    """Go refuses unused and repeated imports. The code's author cannot mend a header's, so those are named `_`."""
+    used = set(re.findall(r"\b(\w++)\s*+\.", code))
+    own = set(re.findall(r'(?:\bimport|[(;\n])[ \t]*+("[^"\n]*")', own_imports))
+    raw = list(header.raw)
+    for found in _IMPORTED.finditer(header.bare):
+        path = header.raw[found.start("path") : found.end("path")]
+        if path in own or re.sub(r"/v\d+$", "", path[1:-1]).rpartition("/")[2] not in used:
+            raw[found.start("path")] = f" _ {path[0]}"
+    return replace(header, raw="".join(raw))
+
+
+LANGUAGE = Go()

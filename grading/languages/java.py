@@ -1,0 +1,105 @@
+"""Java. The warm compiler of `grading.java` compiles it, and each input gets a fresh JVM."""
+
+import re
+from dataclasses import replace
+from io import BytesIO
+from zipfile import ZipFile
+
+from grading.executor.language import CompileError, Language, Workshop
+from grading.executor.program import Program, Source
+from grading.java.compiler import Compiled, Problem, TooHardError
+from grading.java.grader import JavaGrader
+from grading.languages.java_layout import arranged
+from grading.sandbox import Job, Limits
+
+# What the JVM needs for itself comes on top of the sender's limits.
+_JVM_SECONDS = 0.3
+_JVM_THREADS = 24
+_YOUNG_HEAP_MB = 32
+_OUTSIDE_HEAP_MB = 128
+_PROBLEMS_SHOWN = 10
+_JVM_OPTIONS = (
+    # Sized by the host's cores, the JVM's own threads would pass the limit on processes.
+    *("-XX:+UseSerialGC", "-XX:ActiveProcessorCount=2", "-XX:-UsePerfData"),
+    # The JVM's own remarks would go to standard output.
+    *("-XX:+DisplayVMOutputToStderr", "-Xlog:disable"),
+    *("-XX:MaxJavaStackTraceDepth=40", "-XX:-OmitStackTraceInFastThrow"),
+    *("-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Dstderr.encoding=UTF-8"),
+)
+
+
+class Java(Language):
+    name = editor_mode = lexer = "java"
+    title = "Java"
+    aliases = ("openjdk", "jdk")
+    extension = ".java"
+    package = "default-jdk-headless"
+    version_command = ("javac", "--version")
+    starter = "public class Main {\n    public static void main(String[] args) {\n    }\n}\n"
+    self_test = (
+        "public class Main {\n"
+        "    public static void main(String[] args) {\n"
+        '        System.out.println("hi " + new java.util.Scanner(System.in).nextLine());\n'
+        "    }\n"
+        "}\n"
+    )
+    out_of_memory = r"java\.lang\.OutOfMemoryError(?!: unable to create native thread)"
+
+    def arrange(self, source: Source) -> Program:
+        return arranged(source)
+
+    def build(self, workshop: Workshop, program: Program, limits: Limits) -> Job:
+        harness, compiler = workshop.keep(JavaGrader).tools()
+        try:
+            compiled = compiler.compile({program.file: program.text}, {})
+        except TooHardError as error:
+            raise CompileError("The code is too large or too deeply nested for the compiler.") from error
+        if compiled.problems:
+            shown = compiled.problems[:_PROBLEMS_SHOWN]
+            raise CompileError("\n".join(_described(program, problem) for problem in shown))
+        # A fixed young generation leaves room for one array as large as the limit.
+        heap = limits.memory_mb + _YOUNG_HEAP_MB
+        sizes = (f"-Xmx{heap}m", f"-Xms{_YOUNG_HEAP_MB + 8}m", f"-Xmn{_YOUNG_HEAP_MB}m")
+        # The JVM ignores the sandbox's limit on the stack.
+        stack = f"-Xss{limits.memory_mb // 2}m"
+        java = str(harness.toolchain.home / "bin/java")
+        command = [java, *_JVM_OPTIONS, *sizes, stack, "-cp", "main.jar", _main_class(program, compiled)]
+        padded = replace(
+            limits,
+            cpu_seconds=limits.cpu_seconds + _JVM_SECONDS,
+            memory_mb=heap + _OUTSIDE_HEAP_MB,
+            processes=limits.processes + _JVM_THREADS,
+        )
+        return Job(command, {"main.jar": _jar(compiled)}, limits=padded)
+
+
+def _described(program: Program, problem: Problem) -> str:
+    lines = program.text.split("\n")
+    if not 0 < problem.line <= len(lines):
+        return f"error: {problem.message}"
+    first, *details = problem.message.split("\n")
+    quoted = [lines[problem.line - 1].expandtabs(), "^".rjust(problem.column)]
+    return "\n".join([f"{program.file}:{problem.line}: error: {first}", *quoted, *details])
+
+
+def _main_class(program: Program, compiled: Compiled) -> str:
+    owners = [
+        member.owner.replace(".", "$")
+        for member in compiled.members
+        if re.match(r"static void main\(String(?:\[\]|\.\.\.)\)", member.declaration)
+    ]
+    if not owners:
+        raise CompileError("No class has a main method. Add `public static void main(String[] args)`.")
+    return min(owners, key=lambda owner: (f"{owner}.java" != program.file, owner != "Main"))
+
+
+def _jar(compiled: Compiled) -> bytes:
+    """A class's name may be too long for a file's."""
+    jar = BytesIO()
+    with ZipFile(jar, "w") as archive:
+        for name, content in compiled.classes.items():
+            archive.writestr(f"{name.replace('.', '/')}.class", content)
+    return jar.getvalue()
+
+
+LANGUAGE = Java()
