@@ -95,11 +95,11 @@ def make_submission(user, question, verdict=None, *, source=WRONG, kind=Kind.SUB
     if verdict is not None:
         fields |= {"state": State.DONE, "finished_at": timezone.now(), **verdict_fields(verdict)}
     version = question.version
+    fields.setdefault("language", version.language)
     return Submission.objects.create(
         user=user,
         question=question,
         version=version,
-        language=version.language,
         kind=kind,
         source=source,
         **fields,

@@ -6,6 +6,7 @@ from django.db import models, transaction
 from django.utils import timezone
 
 from grading.question import model as grading
+from truemark.bank.languages import languages_in_words
 from truemark.courses.models import Course
 
 
@@ -43,7 +44,9 @@ class Question(models.Model):
             number=question.versions.count() + 1,
             digest=content.digest,
             title=content.title,
+            type=content.type,
             language=content.language,
+            languages=list(content.languages),
             tags=list(content.tags),
             points=content.points,
             difficulty=content.difficulty,
@@ -66,7 +69,10 @@ class QuestionVersion(models.Model):
     number = models.PositiveIntegerField()
     digest = models.CharField(max_length=64)
     title = models.TextField()
+    type = models.CharField(max_length=16, default="code")
+    # The one that the editor opens with, and all that an answer may be in.
     language = models.CharField(max_length=32)
+    languages = models.JSONField(default=list)
     tags = models.JSONField(default=list)
     points = models.FloatField()
     difficulty = models.TextField(blank=True)
@@ -86,6 +92,10 @@ class QuestionVersion(models.Model):
         if not self._state.adding:
             raise TypeError("A question version never changes. Publish a new one.")
         super().save(*args, **kwargs)
+
+    @property
+    def languages_in_words(self) -> str:
+        return languages_in_words(self.languages)
 
     def load(self) -> grading.Question:
         """The whole question, solution and tests included: never hand it to a student's template."""

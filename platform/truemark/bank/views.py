@@ -3,6 +3,7 @@ from collections import Counter
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from truemark.bank.languages import shown_language
 from truemark.bank.models import ImportReport, Outcome
 from truemark.courses.access import staff_view
 from truemark.courses.models import Membership
@@ -41,4 +42,8 @@ def report(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         "question": found.question,
         "versions": found.question.versions.defer("stored").order_by("-number") if found.question else [],
     }
+    if found.question and found.question.version.type == "io":
+        content = found.question.version.load()
+        titles = [shown_language(name).title for name in content.languages]
+        context |= {"cases": content.case_files, "languages": titles, "compare": content.compare}
     return render(request, "bank/report.html", context)

@@ -20,17 +20,21 @@ class DraftState:
     """Milliseconds since it was saved."""
 
 
-def current_draft(user: User, question: Question) -> DraftState:
-    if draft := Draft.objects.filter(user=user, question=question).first():
-        return _state(draft)
-    return DraftState(question.version.load().starter, revision="", age=0)
+def current_drafts(user: User, question: Question) -> dict[str, DraftState]:
+    """For each allowed language, and any other that the student wrote in while it was allowed."""
+    content = question.version.load()
+    starters = {name: DraftState(content.starter_for(name), revision="", age=0) for name in content.languages}
+    saved = Draft.objects.filter(user=user, question=question)
+    return starters | {draft.language: _state(draft) for draft in saved}
 
 
 @transaction.atomic
-def save_over(user: User, question: Question, code: str, revision: str | None) -> DraftState:
+def save_over(user: User, question: Question, language: str, code: str, revision: str | None) -> DraftState:
     """Save `code` if the draft is still at `revision` (None: whatever it is). Returns what is now stored."""
     drafts = Draft.objects.select_for_update()
-    draft, _ = drafts.get_or_create(user=user, question=question, defaults={"source": code})
+    draft, _ = drafts.get_or_create(
+        user=user, question=question, language=language, defaults={"source": code}
+    )
     if draft.source != code and revision in (None, _state(draft).revision):
         draft.source, draft.saved_at = code, timezone.now()
         draft.save()

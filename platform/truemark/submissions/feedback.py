@@ -3,12 +3,15 @@
 import re
 from dataclasses import dataclass
 
+from grading.executor.comparing import Comparison
 from grading.verdict import OUR_FAULTS, CaseResult, Reason, Status, Verdict
 from truemark.courses.templatetags.scores import percent
+from truemark.submissions.output_diff import OutputDiff, diff_outputs, shared_ends
 
 OPEN_FAILURES = 3
 ROWS_IN_VIEW = 6
 MAX_ROWS = 200
+MAX_DIFFS = 20
 
 _WORD = re.compile(r"\w+|\W")
 _REASONS = {
@@ -46,10 +49,11 @@ class Row:
     values: tuple[Value, ...]
     message: str
     is_open: bool
+    diff: OutputDiff | None = None
 
     @property
     def has_details(self) -> bool:
-        return bool(self.values or self.message or self.test.output)
+        return bool(self.values or self.message or self.test.output or self.test.input is not None)
 
 
 @dataclass(frozen=True)
@@ -86,9 +90,15 @@ def mark_of(status: str, reason: str | None, score: float | None) -> Mark:
     return Mark(_REASONS[Reason(reason)] if reason else "0%", "danger", "cross")
 
 
-def feedback_on(verdict: Verdict) -> Feedback:
+def feedback_on(
+    verdict: Verdict, comparison: Comparison | None = None, *, on_own_input: bool = False
+) -> Feedback:
+    """`comparison` is an `io` question's."""
+    if on_own_input and not verdict.reason:
+        return Feedback(verdict, Mark("Ran", "accent", "play"), "Ran on your input", (), is_weighted=False)
     failing = [number for number, test in enumerate(verdict.tests, 1) if not test.passed]
     opened = failing[:OPEN_FAILURES]
+    comparisons = dict.fromkeys(failing[:MAX_DIFFS], comparison)
     numbered = list(enumerate(verdict.tests, 1))
     if len(numbered) > ROWS_IN_VIEW:
         # Failures go first where they might otherwise be out of sight.
@@ -97,7 +107,10 @@ def feedback_on(verdict: Verdict) -> Feedback:
         verdict,
         mark_of(verdict.status, verdict.reason, verdict.score),
         _headline(verdict),
-        tuple(_row(test, number, number in opened) for number, test in numbered[:MAX_ROWS]),
+        tuple(
+            _row(test, number, number in opened, comparisons.get(number))
+            for number, test in numbered[:MAX_ROWS]
+        ),
         is_weighted=len({test.points for test in verdict.tests}) > 1,
     )
 
@@ -115,12 +128,18 @@ def _headline(verdict: Verdict) -> str:
     return f"{verdict.passed} of {total} tests passed" if total > 1 else "The test failed"
 
 
-def _row(test: CaseResult, number: int, is_open: bool) -> Row:
+def _row(test: CaseResult, number: int, is_open: bool, comparison: Comparison | None) -> Row:
+    name = test.name or f"Test {number}"
+    if test.input is not None:
+        diff = None
+        if comparison and test.expected is not None and test.actual is not None:
+            diff = diff_outputs(test.expected, test.actual, comparison)
+        return Row(test, name, (), test.message, is_open, diff)
     repeats_values = test.message.replace(",", "").lower() == (
         f"expected {test.expected} got {test.actual}".replace(",", "").lower()
     )
     message = "" if repeats_values else test.message
-    return Row(test, test.name or f"Test {number}", _values(test), message, is_open)
+    return Row(test, name, _values(test), message, is_open)
 
 
 def _values(test: CaseResult) -> tuple[Value, ...]:
@@ -129,15 +148,9 @@ def _values(test: CaseResult) -> tuple[Value, ...]:
     }
     if test.passed or len(texts) < 2:
         return tuple(Value(label, text) for label, text in texts.items())
-    first, second = words = [_WORD.findall(text) for text in texts.values()]
-    start = _shared_length(first, second)
-    end = _shared_length(first[start:][::-1], second[start:][::-1])
+    words = [_WORD.findall(text) for text in texts.values()]
+    start, end = shared_ends(*words)
     return tuple(
         Value(label, *map("".join, (own[:start], own[start : len(own) - end], own[len(own) - end :])))
         for label, own in zip(texts, words, strict=True)
     )
-
-
-def _shared_length(first: list[str], second: list[str]) -> int:
-    differences = (place for place, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differences, min(len(first), len(second)))

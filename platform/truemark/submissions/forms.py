@@ -5,11 +5,14 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.http import QueryDict
 
 from grading.question.model import MAX_SOURCE_BYTES
 from grading.source import decode_source
+from truemark.bank.models import Question
+from truemark.submissions.language_choice import language_of_file
 from truemark.submissions.models import Kind
-from truemark.submissions.services import SourceRefused, clean_source
+from truemark.submissions.services import SourceRefused, allowed_language, clean_source
 
 # UTF-32 takes four bytes for a character that counts as one towards the limit.
 MAX_UPLOAD_BYTES = 4 * MAX_SOURCE_BYTES + 4
@@ -46,6 +49,21 @@ class WorkspaceForm(forms.Form):
 
 class CodeForm(WorkspaceForm):
     code = CodeField()
+    language = forms.CharField(required=False)
+
+    def __init__(self, data: QueryDict, question: Question) -> None:
+        super().__init__(data)
+        self._question = question
+
+    def clean_language(self) -> str:
+        try:
+            return allowed_language(self._question, self.cleaned_data["language"])
+        except SourceRefused as refused:
+            raise forms.ValidationError(str(refused)) from None
+
+    @property
+    def custom_input(self) -> str | None:
+        return self.data.get("input", "") if self.data.get("use_input") else None
 
     def clean_code(self) -> str:
         # Empty code is a draft like any other, but a request without the field must not erase one.
@@ -70,6 +88,10 @@ class UploadForm(WorkspaceForm):
             "empty": "That file is empty. Save it in your editor, then choose it again.",
         }
     )
+
+    def language(self, question: Question) -> str | None:
+        """The allowed language that the file's name points to."""
+        return language_of_file(self.files["file"].name or "", question.version.languages)
 
     def clean_file(self) -> str:
         """The file's text."""

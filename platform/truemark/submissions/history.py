@@ -17,6 +17,7 @@ class Entry:
     number: int
     submission: Submission
     mark: Mark
+    shows_language: bool
 
 
 @dataclass(frozen=True)
@@ -35,18 +36,21 @@ class Changes:
 def history_of(user_id: int, question_id: int) -> list[Entry]:
     """Newest first. Runs are left out."""
     rows = list(_submits(user_id, question_id).defer("source", "verdict"))
+    is_mixed = len({row.language for row in rows}) > 1
     return [
-        Entry(len(rows) - place, row, mark_of(row.status, row.reason, row.score))
+        Entry(len(rows) - place, row, mark_of(row.status, row.reason, row.score), is_mixed)
         for place, row in enumerate(rows)
     ]
 
 
 def changes_in(submission: Submission) -> Changes:
     earlier = _submits(submission.user_id, submission.question_id).filter(pk__lt=submission.pk)
-    before = earlier.values_list("source", flat=True).first()
+    before = earlier.filter(language=submission.language).values_list("source", flat=True).first()
     if before is None:
-        return Changes("the starter code", compare(submission.version.load().starter, submission.source))
-    return Changes("the submission before", compare(before, submission.source))
+        starter = submission.version.load().starter_for(submission.language)
+        return Changes("the starter code", compare(starter, submission.source))
+    which = f"{submission.language_title} " if len(submission.version.languages) > 1 else ""
+    return Changes(f"the {which}submission before", compare(before, submission.source))
 
 
 def compare(before: str, after: str) -> list[Line] | None:

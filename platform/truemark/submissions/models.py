@@ -7,6 +7,7 @@ from django.utils import timezone
 from grading.text import excerpt
 from grading.verdict import OUR_FAULTS, Reason, Verdict
 from truemark.accounts.models import User
+from truemark.bank.languages import is_installed, shown_language
 from truemark.bank.models import Question, QuestionVersion
 from truemark.submissions.leases import LeasedJob, Priority, State, TryAgain
 
@@ -38,6 +39,8 @@ class Submission(LeasedJob):
     kind = models.CharField(max_length=8, choices=Kind.choices)
     source = models.TextField(blank=True)
     language = models.CharField(max_length=32)
+    # Null unless this is a Run on the student's own input, which may be empty.
+    custom_input = models.TextField(null=True)  # noqa: DJ001
     received_at = models.DateTimeField(default=timezone.now)
     idempotency_key = models.CharField(max_length=64, blank=True)
 
@@ -62,6 +65,10 @@ class Submission(LeasedJob):
         return f"Submission {self.pk}"
 
     @property
+    def language_title(self) -> str:
+        return shown_language(self.language).title
+
+    @property
     def staff_verdict(self) -> Verdict | None:
         """With hidden tests and staff notes. None until graded."""
         return None if self.verdict is None else Verdict.from_json(self.verdict)
@@ -72,7 +79,13 @@ class Submission(LeasedJob):
         return None if verdict is None else verdict.for_student()
 
     def perform(self, grader: "Grader") -> dict[str, Any]:
-        verdict = grader.grade(self.version.load(), self.source, visible_only=self.kind == Kind.RUN)
+        verdict = grader.grade(
+            self.version.load(),
+            self.source,
+            language=self.language,
+            visible_only=self.kind == Kind.RUN,
+            custom_input=self.custom_input,
+        )
         if verdict.reason is Reason.SYSTEM_ERROR:
             raise TryAgain(f"{verdict.message}\n{verdict.staff_notes}".strip())
         return verdict_fields(verdict)
@@ -80,6 +93,10 @@ class Submission(LeasedJob):
     def given_up(self, why: str) -> dict[str, Any]:
         message = "We could not grade this, through no fault of yours. It is saved and costs you no attempt."
         hint = "Try again in a moment, and tell your instructor if it keeps happening."
+        if self.version.type == "io" and not is_installed(self.language):
+            message = f"{self.language_title} is not installed on this server."
+            hint = "Ask your instructor to install it"
+            hint += ", or choose another language." if len(self.version.languages) > 1 else "."
         return verdict_fields(
             Verdict.error(Reason.SYSTEM_ERROR, message, hint=hint, staff_notes=excerpt(why))
         )
@@ -95,15 +112,18 @@ def verdict_fields(verdict: Verdict) -> dict[str, Any]:
 
 
 class Draft(models.Model):
-    """What is in a student's editor."""
+    """What is in a student's editor, in one language."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="drafts")
     question = models.ForeignKey(Question, models.CASCADE, related_name="drafts")
+    language = models.CharField(max_length=32)
     source = models.TextField(blank=True)
     saved_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["user", "question"], name="one_draft_per_question")]
+        constraints = [
+            models.UniqueConstraint(fields=["user", "question", "language"], name="one_draft_per_language")
+        ]
 
     def __str__(self) -> str:
         return f"{self.user}'s draft of {self.question}"

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from truemark.bank.access import visible_questions
+from truemark.bank.languages import shown_language
 from truemark.bank.models import Question
 from truemark.courses.access import member_view
 from truemark.courses.models import Membership
@@ -36,7 +37,8 @@ class Filter:
 
     def admits(self, entry: Entry) -> bool:
         version = entry.question.version
-        texts = (version.title, entry.question.slug, version.language, version.difficulty, *version.tags)
+        languages = (f"{name} {shown_language(name).title}" for name in version.languages)
+        texts = (version.title, entry.question.slug, *languages, version.difficulty, *version.tags)
         return (
             self.state in ("", entry.state)
             and (not self.tag or self.tag in version.tags)

@@ -162,7 +162,7 @@ def test_a_page_left_open_does_not_save_under_the_next_persons_name(client, room
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
 def test_an_upload_reads_alike_however_it_was_saved(client, room, encoding, line_end):
-    assert upload(client, CODE.replace("\n", line_end).encode(encoding)).json() == {"code": CODE}
+    assert upload(client, CODE.replace("\n", line_end).encode(encoding)).json()["code"] == CODE
 
 
 @pytest.mark.parametrize(

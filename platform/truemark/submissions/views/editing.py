@@ -25,7 +25,8 @@ def session(request: HttpRequest, member: Membership) -> JsonResponse:
 @require_POST
 @script_view
 def draft(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
-    question, form = question_or_404(member, slug), DraftForm(request.POST)
+    question = question_or_404(member, slug)
+    form = DraftForm(request.POST, question)
     if not form.is_valid():
         return refusal(form.problem)
     stored = save_over(member.user, question, **form.cleaned_data)
@@ -37,12 +38,21 @@ def draft(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
 @require_POST
 @script_view
 def send(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
-    question, form = question_or_404(member, slug), SendForm(request.POST)
+    question = question_or_404(member, slug)
+    form = SendForm(request.POST, question)
     if not form.is_valid():
         return refusal(form.problem)
     fields = form.cleaned_data
     try:
-        submission = submit(member, question, fields["code"], kind=Kind(fields["action"]), key=fields["key"])
+        submission = submit(
+            member,
+            question,
+            fields["code"],
+            kind=Kind(fields["action"]),
+            key=fields["key"],
+            language=fields["language"],
+            custom_input=form.custom_input,
+        )
     except SourceRefused as refused:
         return refusal(str(refused))
     return result_answer(member, submission)
@@ -51,8 +61,8 @@ def send(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
 @require_POST
 @script_view
 def upload(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
-    question_or_404(member, slug)
+    question = question_or_404(member, slug)
     form = UploadForm(files=request.FILES)
     if not form.is_valid():
         return refusal(form.problem)
-    return JsonResponse({"code": form.cleaned_data["file"]})
+    return JsonResponse({"code": form.cleaned_data["file"], "language": form.language(question)})

@@ -49,9 +49,12 @@ def address(name: str, member: Membership, *route: str | int) -> str:
 def result_context(member: Membership, submission: Submission) -> dict[str, Any]:
     """For partials/result.html. This is the one place where a verdict is handed to a page."""
     verdict = submission.staff_verdict if member.is_staff else submission.student_verdict
+    comparison = submission.version.load().comparison if submission.version.type == "io" else None
+    on_own_input = submission.custom_input is not None
     return {
         "membership": member,
         "submission": submission,
-        "feedback": verdict and feedback_on(verdict),
+        "feedback": verdict and feedback_on(verdict, comparison, on_own_input=on_own_input),
+        "on_own_input": on_own_input,
         "place": None if submission.is_done else place_in_queue(submission),
     }

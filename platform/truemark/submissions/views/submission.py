@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from truemark.bank.access import visible_questions
+from truemark.bank.languages import shown_language
 from truemark.bank.statement import highlight_code
 from truemark.courses.access import member_view
 from truemark.courses.models import Membership
@@ -27,13 +28,14 @@ MAX_HIGHLIGHTED_CHARS = 50_000
 def detail(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     submission = submission_or_404(member, pk)
     history = history_of(submission.user_id, submission.question_id)
-    language = submission.language if len(submission.source) <= MAX_HIGHLIGHTED_CHARS else "text"
+    is_short = len(submission.source) <= MAX_HIGHLIGHTED_CHARS
+    lexer = shown_language(submission.language).lexer if is_short else "text"
     questions = visible_questions(member, archived_for_staff=True)
     context = {
         **result_context(member, submission),
         "is_own": submission.user_id == member.user.pk,
         "can_open_question": questions.filter(pk=submission.question_id).exists(),
-        "code": highlight_code(submission.source, language),
+        "code": highlight_code(submission.source, lexer),
         "line_numbers": range(1, submission.source.removesuffix("\n").count("\n") + 2),
         "changes": changes_in(submission),
         "history": history,
@@ -55,7 +57,7 @@ def result(request: HttpRequest, member: Membership, pk: int) -> JsonResponse:
 def source(request: HttpRequest, member: Membership, pk: int) -> JsonResponse:
     submission = submission_or_404(member, pk)
     changes = render_to_string("submissions/partials/changes.html", {"changes": changes_in(submission)})
-    return JsonResponse({"code": submission.source, "changes": changes})
+    return JsonResponse({"code": submission.source, "language": submission.language, "changes": changes})
 
 
 def result_answer(member: Membership, submission: Submission) -> JsonResponse:

@@ -1,31 +1,28 @@
 """The workspace page. It is a plain form, which its script improves on."""
 
-from dataclasses import asdict
-from typing import Any
-from uuid import uuid4
+from functools import partial
 
 from django.contrib import messages
-from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from grading.question.images import IMAGE_EXTENSIONS, linked_images
 from truemark.bank.access import question_or_404
+from truemark.bank.languages import shown_language
 from truemark.bank.models import Question
-from truemark.bank.statement import render_statement
 from truemark.courses.access import member_view
 from truemark.courses.models import Membership
-from truemark.submissions.drafts import current_draft, save_over
-from truemark.submissions.forms import MAX_UPLOAD_BYTES, TOO_LARGE, CodeForm, UploadForm
-from truemark.submissions.history import history_of
-from truemark.submissions.models import Kind, Submission
+from truemark.submissions.drafts import save_over
+from truemark.submissions.forms import CodeForm, UploadForm
+from truemark.submissions.language_choice import usual_language
+from truemark.submissions.models import Kind
 from truemark.submissions.results import wait_for_result
 from truemark.submissions.services import SourceRefused, submission_or_404, submit
-from truemark.submissions.views.shared import address, result_context
 from truemark.submissions.views.unsent import hand_back
+from truemark.submissions.views.workspace_page import workspace_page
 
 FORM_WAIT_SECONDS = 3
 _IMAGE_TYPES = {extension: f"image/{extension[1:]}" for extension in IMAGE_EXTENSIONS} | {
@@ -54,7 +51,7 @@ def _members_workspace(request: HttpRequest, member: Membership, slug: str) -> H
     question = question_or_404(member, slug)
     if request.method == "POST":
         return _take_form(request, member, question)
-    return _page(request, member, question, _code_to_restore(request, member, question))
+    return _open(request, member, question)
 
 
 @require_safe
@@ -68,70 +65,52 @@ def image(request: HttpRequest, member: Membership, slug: str, path: str) -> Htt
     return HttpResponse(content.files[path], content_type=content_type, headers=headers)
 
 
-def _code_to_restore(request: HttpRequest, member: Membership, question: Question) -> str | None:
-    wanted = request.GET.get("restore", "")
+def _open(request: HttpRequest, member: Membership, question: Question) -> HttpResponse:
+    language, wanted = request.GET.get("language", ""), request.GET.get("restore", "")
     if wanted == "starter":
-        return question.version.load().starter
+        content = question.version.load()
+        language = language if language in content.languages else usual_language(member.user, question)
+        return workspace_page(request, member, question, language, content.starter_for(language))
     if not (wanted.isascii() and wanted.isdigit() and len(wanted) < 19):
-        return None
+        return workspace_page(request, member, question, language)
     submission = submission_or_404(member, int(wanted))
     if submission.question_id != question.pk:
         raise Http404
-    return submission.source
+    return workspace_page(request, member, question, submission.language, submission.source)
 
 
 def _take_form(request: HttpRequest, member: Membership, question: Question) -> HttpResponse:
-    form, action = CodeForm(request.POST), request.POST.get("action")
+    form, action = CodeForm(request.POST, question), request.POST.get("action")
+    page = partial(workspace_page, request, member, question)
     if not form.is_valid():
-        return _page(request, member, question, request.POST.get("code"), form.problem)
-    code = form.cleaned_data["code"]
-    save_over(member.user, question, code, revision=None)
+        return page(request.POST.get("language", ""), request.POST.get("code"), form.problem)
+    code, language = form.cleaned_data["code"], form.cleaned_data["language"]
+    save_over(member.user, question, language, code, revision=None)
     if action == "upload":
         upload = UploadForm(files=request.FILES)
         if not upload.is_valid():
-            return _page(request, member, question, problem=upload.problem)
-        return _page(request, member, question, upload.cleaned_data["file"])
+            return page(language, problem=upload.problem)
+        return page(upload.language(question) or language, upload.cleaned_data["file"])
+    chosen = request.POST.get("switch_to", language)
+    if chosen != language and chosen in question.version.languages:
+        # The code is in the language that the page opened with, so it is not sent as the new one.
+        messages.success(request, f"Your {shown_language(language).title} draft is saved. Nothing was sent.")
+        return redirect(f"{request.path}?language={chosen}")
+    back = f"{request.path}?language={language}" if len(question.version.languages) > 1 else request.path
     if action is None or action not in Kind.values:
         messages.success(request, "Draft saved.")
-        return redirect(request.path)
+        return redirect(back)
     try:
-        submission = submit(member, question, code, kind=Kind(action), key=request.POST.get("key", ""))
+        submission = submit(
+            member,
+            question,
+            code,
+            kind=Kind(action),
+            key=request.POST.get("key", ""),
+            language=language,
+            custom_input=form.custom_input,
+        )
     except SourceRefused as refused:
-        return _page(request, member, question, problem=str(refused))
+        return page(language, problem=str(refused))
     wait_for_result(submission, timeout=FORM_WAIT_SECONDS)
-    return redirect(f"{request.path}#result")
-
-
-def _page(
-    request: HttpRequest, member: Membership, question: Question, code: str | None = None, problem: str = ""
-) -> HttpResponse:
-    """`code` is shown in place of the draft, without being saved."""
-    content, draft = question.version.load(), current_draft(member.user, question)
-    page_address = address("workspace", member, question.slug)
-    context: dict[str, Any] = {
-        "membership": member,
-        "question": question,
-        "statement": render_statement(content.statement, f"{page_address}images/"),
-        "limits": {"seconds": content.time_limit, "megabytes": content.memory_limit},
-        "extension": content.extension,
-        "code": draft.code if code is None else code,
-        "problem": problem,
-        "key": uuid4().hex,
-        "history": history_of(member.user.pk, question.pk),
-        "config": {
-            "userId": member.user.pk,
-            "storageKey": f"{member.user.pk}:{member.user.username}:{page_address}",
-            "language": content.language,
-            "starter": content.starter,
-            "draft": asdict(draft),
-            "restoring": code is not None,
-            "maxUploadBytes": MAX_UPLOAD_BYTES,
-            "tooLarge": TOO_LARGE,
-            "signInUrl": redirect_to_login(page_address).url,
-            "sessionUrl": address("session", member),
-            **{f"{name}Url": address(name, member, question.slug) for name in ("draft", "send", "upload")},
-        },
-    }
-    if latest := Submission.objects.filter(user=member.user, question=question).first():
-        context |= result_context(member, latest)
-    return render(request, "submissions/workspace.html", context, status=400 if problem else 200)
+    return redirect(f"{back}#result")

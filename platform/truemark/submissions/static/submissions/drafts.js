@@ -20,8 +20,8 @@ export class Drafts {
   #saving = false;
   #failures = 0;
 
-  constructor({ editor, server, url, stored, onState, onConflict }) {
-    Object.assign(this, { editor, server, url, stored, onState, onConflict });
+  constructor({ editor, server, url, language, stored, onState, onConflict }) {
+    Object.assign(this, { editor, server, url, language, stored, onState, onConflict });
   }
 
   /** `remote` is the server's draft: its code, revision and age in milliseconds. */
@@ -62,7 +62,7 @@ export class Drafts {
     const { code, revision, sent } = this.#draft;
     this.#update({ sent: [...new Set([...(sent ?? []), code])].slice(-3) });
     try {
-      const answer = await this.server.post(this.url, { code, revision });
+      const answer = await this.server.post(this.url, { code, revision, language: this.language });
       this.#failures = 0;
       if (answer.conflict) this.#reconcile(answer.conflict);
       else this.#update({ revision: answer.revision, saved: this.#draft.code === code, sent: [] });

@@ -1,15 +1,16 @@
 // The code editor: Ace, or the page's own textarea. The textarea always holds the current code.
 
-const ACE_MODES = { python: "python", java: "java" };
-
 export class Editor {
   #ace = null;
   #replacing = false;
+  #language = null;
+  /** One for each language, so that Ctrl+Z never brings back another language's code. */
+  #sessions = new Map();
   plain = true;
   onEdit = () => {};
 
-  constructor(textarea, container, language) {
-    Object.assign(this, { textarea, container, language });
+  constructor(textarea, container) {
+    Object.assign(this, { textarea, container });
     textarea.addEventListener("input", () => this.onEdit());
   }
 
@@ -23,18 +24,37 @@ export class Editor {
     if (!this.plain) this.#copyToAce();
   }
 
+  /** Does not call `onEdit`. */
+  open(language, code) {
+    this.#language = language;
+    this.textarea.value = code;
+    if (!this.plain) this.#showInAce();
+  }
+
   usePlain(plain) {
     this.plain = plain || !window.ace;
     this.textarea.hidden = !this.plain;
     this.container.hidden = this.plain;
     if (this.plain) return;
     this.#ace ??= this.#createAce();
-    this.#copyToAce();
+    this.#showInAce();
     this.#ace.resize();
   }
 
   focus() {
     (this.plain ? this.textarea : this.#ace).focus();
+  }
+
+  #showInAce() {
+    const { name, editor_mode: mode } = this.#language;
+    if (!this.#sessions.has(name)) {
+      const session = ace.createEditSession(this.code);
+      session.setOptions({ useWorker: false, newLineMode: "unix" });
+      session.setMode(`ace/mode/${mode}`);
+      this.#sessions.set(name, session);
+    }
+    this.#ace.setSession(this.#sessions.get(name));
+    this.#copyToAce();
   }
 
   #copyToAce() {
@@ -51,11 +71,7 @@ export class Editor {
   #createAce() {
     ace.config.set("useStrictCSP", true);
     const editor = ace.edit(this.container, {
-      value: this.code,
-      useWorker: false,
-      mode: `ace/mode/${ACE_MODES[this.language] ?? "text"}`,
       theme: { cssClass: "ace-truemark" },
-      newLineMode: "unix",
       enableKeyboardAccessibility: true,
       textInputAriaLabel: "Your code",
       showFoldWidgets: false,

@@ -5,7 +5,7 @@ export function watchHistory({ list, server, onRestore, onError }) {
     const link = event.target.closest("[data-restore]");
     if (!link) return;
     event.preventDefault();
-    server.get(link.closest("[data-source]").dataset.source).then(({ code }) => onRestore(code), onError);
+    server.get(link.closest("[data-source]").dataset.source).then(({ code, language }) => onRestore(code, language), onError);
   });
   const loadChanges = ({ target: row }) => {
     if (!row.open || !row.dataset.source) return;

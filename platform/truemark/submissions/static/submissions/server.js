@@ -22,7 +22,8 @@ export class Server {
   async post(url, fields) {
     const body = new FormData();
     for (const [name, value] of Object.entries(fields)) body.append(name, value);
-    const options = { method: "POST", body, keepalive: fields.code?.length < KEEPALIVE_CHARS };
+    const keepalive = fields.code?.length + (fields.input?.length ?? 0) < KEEPALIVE_CHARS;
+    const options = { method: "POST", body, keepalive };
     let response = await this.#send(url, options);
     if (response.status === 403) {
       // Signing in again, in any tab, replaces the token that this page was given.

@@ -9,10 +9,10 @@ export class Shelf {
     this.#show();
   }
 
-  keep(code, why) {
+  keep(code, why, language) {
     if (!code.trim()) return;
-    const others = this.#entries().filter((entry) => entry.code !== code);
-    this.stored.write([{ code, why, at: Date.now() }, ...others].slice(0, KEPT));
+    const others = this.#entries().filter((entry) => entry.code !== code || entry.language !== language);
+    this.stored.write([{ code, why, language, at: Date.now() }, ...others].slice(0, KEPT));
     this.#show();
   }
 
@@ -22,12 +22,12 @@ export class Shelf {
   }
 
   #show() {
-    const rows = this.#entries().map(({ code, why, at }) => {
+    const rows = this.#entries().map(({ code, why, language, at }) => {
       const row = this.section.querySelector("template").content.cloneNode(true);
       const when = new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
       row.querySelector("summary").textContent = `${why}, ${when}`;
       row.querySelector("pre").textContent = code;
-      row.querySelector("button").addEventListener("click", () => this.onRestore(code));
+      row.querySelector("button").addEventListener("click", () => this.onRestore(code, language));
       return row;
     });
     this.section.querySelector("ul").replaceChildren(...rows);

@@ -1,9 +1,10 @@
 // Joins the parts of the workspace. Without this script the page is an ordinary form.
 
-import { Drafts } from "./drafts.js";
 import { Editor } from "./editor.js";
 import { watchHistory } from "./history.js";
+import { Languages } from "./languages.js";
 import { Notice } from "./notice.js";
+import { OwnInput } from "./own-input.js";
 import { Results } from "./results.js";
 import { Sender } from "./sender.js";
 import { Refused, Server, SignedOut, Unreachable } from "./server.js";
@@ -24,25 +25,29 @@ const stored = (name) => new Stored(`${name}:${config.storageKey}`);
 
 const server = new Server({ ...config, csrfToken: form.elements.csrfmiddlewaretoken.value });
 const notice = new Notice(byId("notice"));
-const editor = new Editor(byId("code"), byId("editor"), config.language);
-const restore = (code) => replaceCode(code, "Restored the earlier code.", "Before a restore");
+const editor = new Editor(byId("code"), byId("editor"));
+const ownInput = new OwnInput(form, stored("input"));
+const restore = (code, language) => replaceCode(code, "Restored the earlier code.", "Before a restore", language);
 const shelf = new Shelf({ section: byId("shelf"), stored: stored("shelf"), onRestore: restore });
 
-const drafts = new Drafts({
+const languages = new Languages({
+  languages: config.languages,
+  chosen: config.language,
   editor,
   server,
   url: config.draftUrl,
-  stored: stored("draft"),
+  stored,
   onState(state, error) {
-    byId("draft-state").textContent = DRAFT_STATES[state];
-    byId("draft-state").dataset.state = state;
+    byId("draft-state").textContent = DRAFT_STATES[state] ?? "";
+    byId("draft-state").dataset.state = state ?? "";
     if (state === "saved") notice.clear("server");
     if (error && !(error instanceof Unreachable)) report(error);
   },
-  onConflict(other) {
-    shelf.keep(other, "The older of two drafts");
-    notice.show("This draft was also edited elsewhere. This is the newer version; the other is under History.", {
-      action: { label: "Use the other version", run: () => restore(other) },
+  onConflict(other, language) {
+    shelve(other, "The older of two drafts", language);
+    const which = byId("language") ? `Your ${language.title}` : "This";
+    notice.show(`${which} draft was also edited elsewhere. This is the newer version; the other is under History.`, {
+      action: { label: "Use the other version", run: () => restore(other, language.name) },
       tone: "warning",
     });
   },
@@ -87,12 +92,24 @@ function report(error, lead = "") {
   }
 }
 
-function replaceCode(code, message, why) {
-  const before = editor.code;
-  if (before !== code && before !== config.starter) shelf.keep(before, why);
+function shelve(code, why, { name, title }) {
+  shelf.keep(code, byId("language") ? `${why} (${title})` : why, name);
+}
+
+function chooseLanguage(name) {
+  if (!byId("language") || !languages.choose(name)) return;
+  byId("language").value = name;
+  stored("language").write(name);
+}
+
+/** Replaces the draft in the language called `name`, or else the one in the editor. */
+function replaceCode(code, message, why, name) {
+  chooseLanguage(name);
+  const [before, language] = [editor.code, languages.current];
+  if (before !== code && before !== language.starter) shelve(before, why, language);
   editor.code = code;
-  drafts.edited();
-  const undo = () => replaceCode(before, "Undone.", "Before an undo");
+  language.drafts.edited();
+  const undo = () => replaceCode(before, "Undone.", "Before an undo", language.name);
   notice.show(message, before === code ? {} : { action: { label: "Undo", run: undo } });
   editor.focus();
 }
@@ -115,7 +132,8 @@ function stopSending() {
 let beingGraded = null;
 
 async function send(action) {
-  const fields = { action, code: editor.code };
+  const fields = { action, code: editor.code, language: languages.current.name };
+  if (action === "run") Object.assign(fields, ownInput.fields);
   if (sending || beingGraded === JSON.stringify(fields)) return;
   setSending(fields);
   results.expectNew();
@@ -132,7 +150,7 @@ async function send(action) {
   const mine = (beingGraded = JSON.stringify(fields));
   results.show(answer);
   const graded = results.follow(answer.url);
-  drafts.save();
+  languages.current.drafts.save();
   await graded;
   if (beingGraded === mine) beingGraded = null;
 }
@@ -140,8 +158,8 @@ async function send(action) {
 async function upload(file) {
   try {
     if (file.size > config.maxUploadBytes) throw new Refused(`${file.name} ${config.tooLarge}`);
-    const { code } = await server.post(config.uploadUrl, { file });
-    replaceCode(code, `Loaded ${file.name}. It is not submitted yet.`, "Before an upload");
+    const { code, language } = await server.post(config.uploadUrl, { file });
+    replaceCode(code, `Loaded ${file.name}. It is not submitted yet.`, "Before an upload", language);
   } catch (error) {
     report(error, "Not loaded. ");
   }
@@ -168,7 +186,7 @@ const onShortcut = (event) => {
   event.preventDefault();
   event.stopPropagation();
   if (event.repeat) return;
-  if (event.key === "s") drafts.save();
+  if (event.key === "s") languages.current.drafts.save();
   else send(event.shiftKey ? "submit" : "run");
 };
 addEventListener("keydown", onShortcut, { capture: true });
@@ -176,8 +194,9 @@ addEventListener("beforeunload", (event) => sending?.action === "submit" && even
 
 byId("reset").addEventListener("click", (event) => {
   event.preventDefault();
-  replaceCode(config.starter, "Back to the starter code.", "Before a reset");
+  replaceCode(languages.current.starter, "Back to the starter code.", "Before a reset");
 });
+byId("language")?.addEventListener("change", ({ target }) => chooseLanguage(target.value));
 byId("upload").addEventListener("click", () => byId("file").click());
 byId("file").addEventListener("change", async ({ target }) => {
   if (target.files.length) await upload(target.files[0]);
@@ -193,8 +212,12 @@ byId("plain").addEventListener("change", ({ target }) => {
 // The textarea may hold code asked for by a link, or typed before this script arrived.
 const shown = editor.code;
 const typedEarly = shown !== byId("code").defaultValue;
-editor.onEdit = () => drafts.edited();
-drafts.start(config.draft);
+editor.onEdit = () => languages.current.drafts.edited();
+languages.start();
+const picked = byId("language")?.value;
+if (config.restoring || typedEarly) chooseLanguage(config.language);
+else if (config.languageIsAskedFor || picked !== config.language) chooseLanguage(picked);
+else chooseLanguage(stored("language").read());
 if (!/Mac|iP/.test(navigator.platform)) byId("keys").classList.add("ws-keys-ctrl");
 // Touch keyboards and text selection work better in a textarea.
 usePlain(prefersPlain.read() ?? matchMedia("(pointer: coarse)").matches);

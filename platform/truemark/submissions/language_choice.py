@@ -1,0 +1,42 @@
+"""Which of a question's languages a piece of work is in."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from django.conf import settings
+
+from truemark.accounts.models import User
+from truemark.bank.languages import is_installed, shown_language
+from truemark.bank.models import Question
+from truemark.submissions.models import Draft
+
+_OTHER_EXTENSIONS = {".cc": "cpp", ".cxx": "cpp", ".c++": "cpp", ".cjs": "nodejs", ".bash": "bash"}
+
+
+def usual_language(user: User, question: Question) -> str:
+    """The one last written in, here or else on any question; failing that, the question's own."""
+    allowed = question.version.languages
+    if len(allowed) > 1:
+        drafts = Draft.objects.filter(user=user, language__in=allowed).order_by("-saved_at")
+        for candidates in (drafts.filter(question=question), drafts):
+            if found := candidates.values_list("language", flat=True).first():
+                return found
+    return question.version.language
+
+
+def missing_languages(allowed: Sequence[str]) -> list[str]:
+    """Known only with a private Redis, which no worker on another host can reach."""
+    return [name for name in allowed if settings.TRUEMARK_REDIS_SOCKET and not is_installed(name)]
+
+
+def language_of_file(file_name: str, allowed: Sequence[str]) -> str | None:
+    """None if its extension is that of no allowed language."""
+    extension = PurePath(file_name).suffix.lower()
+    owners = {shown_language(name).extension: name for name in allowed}
+    found = owners.get(extension) or _OTHER_EXTENSIONS.get(extension)
+    return found if found in allowed else None
+
+
+def extensions_of(allowed: Sequence[str]) -> list[str]:
+    others = (extension for extension, name in _OTHER_EXTENSIONS.items() if name in allowed)
+    return [*(shown_language(name).extension for name in allowed), *others]

@@ -1,0 +1,95 @@
+"""What the workspace page shows, and what its script is told."""
+
+from dataclasses import asdict
+from typing import Any
+from uuid import uuid4
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from grading.question.model import Question as Content
+from grading.text import VALUE_CHARS, excerpt
+from truemark.bank.languages import shown_language
+from truemark.bank.models import Question
+from truemark.bank.statement import render_statement
+from truemark.courses.models import Membership
+from truemark.submissions.drafts import current_drafts
+from truemark.submissions.forms import MAX_UPLOAD_BYTES, TOO_LARGE
+from truemark.submissions.history import history_of
+from truemark.submissions.language_choice import extensions_of, missing_languages, usual_language
+from truemark.submissions.models import Submission
+from truemark.submissions.output_diff import rule_in_words
+from truemark.submissions.views.shared import address, result_context
+
+
+def workspace_page(
+    request: HttpRequest,
+    member: Membership,
+    question: Question,
+    language: str,
+    code: str | None = None,
+    problem: str = "",
+) -> HttpResponse:
+    """`language` is a wish, which counts if it is allowed. `code` is shown in place of the draft, unsaved."""
+    content, drafts = question.version.load(), current_drafts(member.user, question)
+    is_asked_for = language in content.languages
+    language = language if is_asked_for else usual_language(member.user, question)
+    page_address = address("workspace", member, question.slug)
+    latest = Submission.objects.filter(user=member.user, question=question).first()
+    languages = [
+        {**asdict(shown_language(name)), "starter": content.starter_for(name), "draft": asdict(drafts[name])}
+        for name in content.languages
+    ]
+    context: dict[str, Any] = {
+        "membership": member,
+        "question": question,
+        "statement": render_statement(content.statement, f"{page_address}images/"),
+        "limits": {"seconds": content.time_limit, "megabytes": content.memory_limit},
+        "language": language,
+        "languages": languages,
+        "missing_languages": missing_languages(content.languages),
+        "extensions": extensions_of(content.languages),
+        "code": drafts[language].code if code is None else code,
+        "stranded_drafts": [
+            (shown_language(name).title, draft.code)
+            for name, draft in drafts.items()
+            if name not in content.languages
+        ],
+        "problem": problem,
+        "key": uuid4().hex,
+        "history": history_of(member.user.pk, question.pk),
+        "config": {
+            "userId": member.user.pk,
+            "storageKey": f"{member.user.pk}:{member.user.username}:{page_address}",
+            "languages": languages,
+            "language": language,
+            "languageIsAskedFor": is_asked_for,
+            "restoring": code is not None,
+            "maxUploadBytes": MAX_UPLOAD_BYTES,
+            "tooLarge": TOO_LARGE,
+            "signInUrl": redirect_to_login(page_address).url,
+            "sessionUrl": address("session", member),
+            **{f"{name}Url": address(name, member, question.slug) for name in ("draft", "send", "upload")},
+        },
+    }
+    if content.is_io:
+        context |= _io_context(content, request.POST.get("input", latest and latest.custom_input))
+    if latest:
+        context |= result_context(member, latest)
+    return render(request, "submissions/workspace.html", context, status=400 if problem else 200)
+
+
+def _io_context(content: Content, own_input: str | None) -> dict[str, Any]:
+    samples = [
+        {
+            "name": case.name,
+            "input": excerpt(case.input, VALUE_CHARS),
+            "expected": excerpt(case.expected, VALUE_CHARS),
+        }
+        for case in content.samples
+    ]
+    if own_input is None:
+        first = content.samples[0].input if content.samples else ""
+        own_input = first if len(first) <= VALUE_CHARS else ""
+    return {"samples": samples, "comparison_rule": rule_in_words(content.comparison), "own_input": own_input}
