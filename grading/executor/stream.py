@@ -5,12 +5,14 @@ import json
 import re
 from collections.abc import Iterator
 from io import BufferedReader
+from itertools import islice
 
 from grading.executor.request import MAX_REQUEST_BYTES, BadRequest, TooLarge
 from grading.source import decode_source
 
 # A string cannot span lines, so each line's brackets can be counted on their own.
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}]')
+_VALUE_START = re.compile(r"\S")
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -40,6 +42,18 @@ def json_values(stream: BufferedReader) -> Iterator[object | BadRequest]:
     yield from _decoded("".join(held), first)
 
 
+def json_value(raw: bytes) -> object:
+    """The one value in a whole message. Raises `BadRequest`."""
+    values = list(islice(_decoded(decode_source(raw), 1), 2))
+    if not values:
+        raise BadRequest("request", "is empty. Send a JSON object.")
+    if isinstance(values[-1], BadRequest):
+        raise values[-1]
+    if len(values) > 1:
+        raise BadRequest("request", "holds more than one JSON value. Send one at a time.")
+    return values[0]
+
+
 def _starts_anew(held: list[str], line: str) -> bool:
     """No request holds an object, so one at the margin means that the line before was cut short."""
     return line.startswith("{") and held[0].lstrip().startswith("{") and not held[-1].rstrip().endswith(":")
@@ -61,14 +75,13 @@ def _lines(stream: BufferedReader) -> Iterator[str]:
 
 def _decoded(text: str, first_line: int) -> Iterator[object | BadRequest]:
     decoder, at = json.JSONDecoder(), 0
-    while (at := len(text) - len(text[at:].lstrip())) < len(text):
+    while start := _VALUE_START.search(text, at):
         try:
-            value, at = decoder.raw_decode(text, at)
+            value, at = decoder.raw_decode(text, start.start())
         except json.JSONDecodeError as error:
             line = first_line + min(error.lineno, text.rstrip().count("\n") + 1) - 1
-            yield BadRequest(
-                "request", f"is not valid JSON at line {line}, column {error.colno}: {error.msg}."
-            )
+            fault = error.msg.removesuffix(" at").removesuffix(" starting")
+            yield BadRequest("request", f"is not valid JSON at line {line}, column {error.colno}: {fault}.")
             return
         except (ValueError, RecursionError):
             yield BadRequest(

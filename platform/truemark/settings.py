@@ -25,6 +25,7 @@ INSTALLED_APPS = [
     "truemark.bank",
     "truemark.submissions",
     "truemark.gradebook",
+    "truemark.api",
     "truemark.ops",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -41,6 +42,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "truemark.content_policy.middleware",
+    "truemark.api.errors.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -109,6 +111,18 @@ if not REDIS_URL.startswith(("redis://", "rediss://", "unix://")):
 
 # Threads in each web process. At most half of them wait for results at a time.
 TRUEMARK_WEB_THREADS = 16
+
+
+def _count(name: str, default: int) -> int:
+    text = os.environ.get(name, "").strip() or str(default)
+    if not text.isdecimal() or int(text) < 1:
+        raise ImproperlyConfigured(f"{name} is {text!r}. Give a whole number above 0, such as {default}.")
+    return int(text)
+
+
+# For each person: requests to the executor in a minute, and requests that wait or run at one time.
+TRUEMARK_API_RATE = _count("TRUEMARK_API_RATE", 600)
+TRUEMARK_API_IN_FLIGHT = _count("TRUEMARK_API_IN_FLIGHT", 20)
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = [

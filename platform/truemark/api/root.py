@@ -1,0 +1,32 @@
+"""Puts the routers together as version 1 of the API."""
+
+from django.http import HttpRequest, HttpResponse
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, ValidationError
+
+from truemark.api.errors import Refusal
+from truemark.api.incoming import Bearer
+from truemark.api.routers import executor, languages
+
+# Swagger UI is left out: `reference` makes a page that needs no script and no inline style.
+api = NinjaAPI(title="Truemark API", version="1", urls_namespace="api-v1", auth=Bearer(), docs_url=None)
+api.add_router("", executor.router, tags=["Executor"])
+api.add_router("", languages.router, tags=["Executor"])
+
+
+@api.exception_handler(Refusal)
+def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    return refusal.response()
+
+
+@api.exception_handler(AuthenticationError)
+def _unknown_caller(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    message = "Send a valid token in the header `Authorization: Bearer TOKEN`. Make one at /api/tokens/."
+    return Refusal(401, message).response()
+
+
+@api.exception_handler(ValidationError)
+def _bad_parameter(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    first = error.errors[0]
+    field = str(first["loc"][-1])
+    return Refusal(400, f"`{field}` is not valid: {first['msg']}.", field=field).response()

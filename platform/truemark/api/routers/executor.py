@@ -1,0 +1,106 @@
+from typing import Annotated, Any
+from uuid import UUID
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import reverse
+from ninja import P, Path, Query, Router
+
+from grading.executor.request import BadRequest, TooLarge, read_request
+from grading.executor.stream import json_value
+from grading.languages import UnknownLanguage, find_language
+from truemark.api import jobs
+from truemark.api.errors import Refusal
+from truemark.api.incoming import StaffBearer, caller, read_body
+from truemark.api.models import ExecutorJob
+from truemark.api.schemas import Answer, Error, ExecutorRequest, Pending
+from truemark.rate_limits import RateLimit
+
+POLLS_PER_REQUEST = 5
+
+router = Router(auth=StaffBearer())
+
+Wait = Annotated[float, P(ge=0, le=jobs.MAX_WAIT_SECONDS, description="Seconds to wait for the answer.")]
+LanguageName = Annotated[str, P(description="A name or an alias, in any letter case.")]
+JobId = Annotated[UUID, P(description="The end of the address that came with 202.")]
+
+_SHARED_REPLIES: dict[int, tuple[type, str]] = {
+    200: (Answer, "The code was judged, whether it was right, wrong or broken."),
+    202: (Pending, "No answer yet. Poll `url` after `Retry-After` seconds."),
+    400: (Error, "The request is malformed. `field` says where."),
+    401: (Error, "The token is missing, wrong or revoked."),
+    403: (Error, "The token's owner is not on a course's staff."),
+    429: (Error, "Too many requests. Try again after `Retry-After` seconds."),
+    503: (
+        Answer,
+        "The server could not run the code. If a toolchain is missing, `message` names its package.",
+    ),
+}
+
+
+def _documented(own_replies: dict[int, tuple[type, str]], **extra: Any) -> dict[str, Any]:
+    replies = sorted((_SHARED_REPLIES | own_replies).items())
+    described = {status: {"description": text} for status, (_, text) in replies}
+    return {
+        "response": {status: shape for status, (shape, _) in replies},
+        "openapi_extra": {"responses": described, **extra},
+    }
+
+
+@router.post(
+    "/execute-io/{language}",
+    summary="Run a program on a list of inputs",
+    operation_id="execute_io",
+    **_documented(
+        {
+            404: (Error, "The language is unknown. `message` lists the known ones."),
+            413: (Error, "The request, or the part of it that `field` names, is too large."),
+        },
+        requestBody={
+            "required": True,
+            "content": {"application/json": {"schema": ExecutorRequest.model_json_schema()}},
+        },
+    ),
+)
+def execute_io(
+    request: HttpRequest, language: Path[LanguageName], wait: Query[Wait] = jobs.MAX_WAIT_SECONDS
+) -> HttpResponse:
+    """Compiles once, runs each input in a fresh sandbox, and compares the outputs. Be ready for 202."""
+    user = caller(request, RateLimit("api-execute", settings.TRUEMARK_API_RATE))
+    jobs.check_room(user)
+    try:
+        name = find_language(language).name
+        data = json_value(read_body(request))
+        read_request(data)
+    except UnknownLanguage as error:
+        raise Refusal(404, str(error), field="language") from None
+    except BadRequest as error:
+        raise Refusal(413 if isinstance(error, TooLarge) else 400, str(error), field=error.field) from None
+    return _reply(request, jobs.accept(user, name, data), wait)
+
+
+@router.get(
+    "/executions/{id}",
+    summary="Collect an answer",
+    operation_id="get_execution",
+    url_name="execution",
+    **_documented({404: (Error, f"It is not yours, or was answered over {jobs.KEPT_HOURS} hours ago.")}),
+)
+def get_execution(request: HttpRequest, id: Path[JobId], wait: Query[Wait] = 0) -> HttpResponse:
+    """For the person who sent the request, with any of their tokens."""
+    user = caller(request, RateLimit("api-poll", POLLS_PER_REQUEST * settings.TRUEMARK_API_RATE))
+    job = jobs.jobs_of(user).filter(public_id=id).first()
+    if job is None:
+        raise Refusal(404, f"You have no such request. Answers are kept for {jobs.KEPT_HOURS} hours.")
+    return _reply(request, job, wait)
+
+
+def _reply(request: HttpRequest, job: ExecutorJob, wait: float) -> HttpResponse:
+    jobs.wait_for(job, wait)
+    if job.is_done:
+        return HttpResponse(
+            job.answer, content_type="application/json", status=503 if job.is_our_fault else 200
+        )
+    url = request.build_absolute_uri(reverse("api-v1:execution", args=[job.public_id]))
+    headers = {"Location": url, "Retry-After": "1"}
+    return JsonResponse({"status": job.state, "url": url}, status=202, headers=headers)

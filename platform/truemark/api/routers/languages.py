@@ -1,0 +1,28 @@
+from django.http import HttpRequest
+from ninja import Router
+
+from grading.languages import all_languages
+from truemark.api.schemas import Language
+
+router = Router(auth=None)
+
+
+@router.get(
+    "/languages",
+    response=list[Language],
+    summary="List the languages",
+    operation_id="list_languages",
+    openapi_extra={"responses": {200: {"description": "In alphabetical order."}}},
+)
+def list_languages(request: HttpRequest) -> list[Language]:
+    """What the executor can run."""
+    return [
+        Language(
+            name=language.name,
+            title=language.title,
+            aliases=list(language.aliases),
+            package=language.package,
+            installed=language.is_installed(),
+        )
+        for language in all_languages().values()
+    ]

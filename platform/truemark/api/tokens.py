@@ -1,0 +1,54 @@
+"""Makes tokens and recognises them. A secret has 256 random bits, so a fast hash protects it."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from truemark.accounts.models import User
+from truemark.api.models import Token
+from truemark.courses.models import STAFF_ROLES
+
+MAX_TOKENS = 20
+MAX_NAME_CHARS = 60
+
+
+class TokenRefused(ValueError):
+    pass
+
+
+def create_token(user: User, name: str) -> str:
+    """The secret, which is not kept."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME_CHARS or not name.isprintable():
+        raise TokenRefused(f"Give the token a name of 1 to {MAX_NAME_CHARS} printable characters.")
+    if user.api_tokens.count() >= MAX_TOKENS:
+        raise TokenRefused(f"An account can have {MAX_TOKENS} tokens. Revoke one first.")
+    secret = f"tm_{secrets.token_urlsafe(32)}"
+    try:
+        with transaction.atomic():
+            user.api_tokens.create(name=name, digest=_digest(secret), ending=secret[-4:])
+    except IntegrityError:
+        raise TokenRefused(f"A token is already named “{name}”. Revoke it, or choose another name.") from None
+    return secret
+
+
+def owner_of(secret: str) -> User | None:
+    token = Token.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
+    if token is None:
+        return None
+    now = timezone.now()
+    # Writing at every call would make a busy caller's requests queue on this row.
+    if token.used_at is None or now - token.used_at > timedelta(minutes=1):
+        Token.objects.filter(pk=token.pk).update(used_at=now)
+    return token.user
+
+
+def may_execute(user: User) -> bool:
+    return user.is_superuser or user.memberships.filter(role__in=STAFF_ROLES, active=True).exists()
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

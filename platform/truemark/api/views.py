@@ -1,0 +1,56 @@
+from typing import cast
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from truemark.accounts.models import User
+from truemark.api import reference
+from truemark.api.models import Token
+from truemark.api.root import api
+from truemark.api.tokens import MAX_NAME_CHARS, TokenRefused, create_token, may_execute
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=MAX_NAME_CHARS, help_text="What will use it, such as “Course website”.")
+
+
+@never_cache
+@login_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def tokens(request: HttpRequest) -> HttpResponse:
+    user, secret = cast(User, request.user), None
+    form = TokenForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        # No redirect follows, since the secret would have to be stored to survive it.
+        try:
+            secret, form = create_token(user, form.cleaned_data["name"]), TokenForm()
+        except TokenRefused as refusal:
+            form.add_error("name", str(refusal))
+    context = {
+        "form": form,
+        "secret": secret,
+        "tokens": user.api_tokens.all(),
+        "may_execute": may_execute(user),
+    }
+    return render(request, "api/tokens.html", context)
+
+
+@login_required
+@require_POST
+def revoke(request: HttpRequest, pk: int) -> HttpResponse:
+    token = get_object_or_404(Token, pk=pk, user=request.user)
+    token.delete()
+    messages.success(request, f"The token “{token.name}” is revoked.")
+    return redirect("api:tokens")
+
+
+@require_safe
+def docs(request: HttpRequest) -> HttpResponse:
+    document = api.get_openapi_schema()
+    context = {"operations": reference.operations(document), "shapes": reference.shapes(document)}
+    return render(request, "api/docs.html", context)

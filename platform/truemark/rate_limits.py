@@ -1,0 +1,51 @@
+"""Limits how often someone may do something, across all web processes. Any app may use it."""
+
+import hashlib
+import logging
+import math
+from dataclasses import dataclass
+from functools import cache
+
+from django.conf import settings
+from redis import Redis, RedisError
+from redis.commands.core import Script
+
+logger = logging.getLogger(__name__)
+
+_PATIENCE_SECONDS = 0.25
+
+# The key holds the moment, in milliseconds, at which the whole allowance is back.
+_SPEND = """
+local step, period = tonumber(ARGV[1]), tonumber(ARGV[2])
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+local owed = math.max(tonumber(redis.call('GET', KEYS[1]) or 0) - now, 0) + step
+if owed > period + 1 then return math.ceil(owed - period) end
+redis.call('SET', KEYS[1], string.format('%.3f', now + owed), 'PX', math.ceil(owed))
+return 0
+"""
+
+
+@dataclass(frozen=True)
+class RateLimit:
+    """`count` uses at once, which come back evenly over `seconds`. A refused use costs nothing."""
+
+    name: str
+    count: int
+    seconds: float = 60
+
+    def spend(self, who: object) -> int:
+        """0 if `who` may go on, or else the seconds to wait. While Redis is down, everyone may."""
+        key = f"truemark:rate:{self.name}:{hashlib.sha256(ascii(who).encode()).hexdigest()[:32]}"
+        period = self.seconds * 1000
+        try:
+            return math.ceil(int(_script(settings.REDIS_URL)([key], [period / self.count, period])) / 1000)
+        except RedisError as error:
+            logger.warning("The %s limit is off until Redis is back: %s", self.name, error)
+            return 0
+
+
+@cache
+def _script(url: str) -> Script:
+    client = Redis.from_url(url, socket_connect_timeout=_PATIENCE_SECONDS, socket_timeout=_PATIENCE_SECONDS)
+    return client.register_script(_SPEND)
