@@ -1,12 +1,17 @@
 """What this host can grade, found by trying it, and how to mend what it cannot."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from grading.executor.execution import execute
+from grading.executor.language import Language
+from grading.executor.program import Source
 from grading.grader import Grader
+from grading.languages import all_languages
 from grading.question.model import EXTENSIONS, Question
-from grading.sandbox import Job, SandboxError
+from grading.sandbox import Job, Limits, SandboxError
 from grading.verdict import Status
 
 _NAMESPACE_SWITCHES = (
@@ -38,6 +43,8 @@ class Finding:
     ok: bool
     detail: str
     remedy: str = ""
+    absent: bool = False
+    """Optional and not installed, which is no fault."""
 
 
 def check_sandbox(grader: Grader) -> Finding:
@@ -61,11 +68,15 @@ def check_host(grader: Grader) -> list[Finding]:
     return [
         sandbox,
         _trial(
-            grader, "Python", python, _question("python", "one", _PYTHON, _PYTHON_TESTS), _python_remedy()
+            grader,
+            "Python tests",
+            python,
+            _question("python", "one", _PYTHON, _PYTHON_TESTS),
+            _python_remedy(),
         ),
         _trial(
             grader,
-            "Java",
+            "Java tests",
             java,
             _question("java", "One", _JAVA, _JAVA_TESTS),
             f"{install} default-jdk-headless",
@@ -73,7 +84,34 @@ def check_host(grader: Grader) -> list[Finding]:
         _trial(
             grader, "JUnit", "JUnit 5", _question("java", "One", _JAVA, _JUNIT_TESTS), f"{install} junit5"
         ),
+        *(check_language(grader, language) for language in all_languages().values()),
     ]
+
+
+def check_language(grader: Grader, language: Language) -> Finding:
+    install = f"sudo apt-get install {language.package}"
+    if not language.is_installed():
+        return Finding(language.title, True, "not installed", f"To offer it, run: {install}", absent=True)
+    try:
+        execution = execute(grader.workshop, language, Source(language.self_test), [b"you\n"], Limits())
+    except SandboxError as error:
+        return Finding(language.title, False, telling_line(str(error)), f"Run: {install}")
+    [run] = execution.runs
+    if run.reason is None and run.stdout == b"hi you\n":
+        version = _version(grader, *language.version_command, stdin=language.version_input)
+        return Finding(language.title, True, version)
+    said = (
+        execution.compile_error or run.stderr or run.message or f"Its self-test printed {run.stdout[:80]!r}."
+    )
+    return Finding(language.title, False, telling_line(said), f"Run: {install} --reinstall")
+
+
+def telling_line(complaint: str) -> str:
+    """The line that says what went wrong, which in a traceback is not the first."""
+    lines = [line for line in complaint.splitlines() if line.strip()] or [""]
+    is_traceback = any("Traceback (most recent" in line for line in lines)
+    errors = [line for line in lines if re.search(r"(?i)^(?!\s).*(?:error|exception)", line)]
+    return (errors or lines)[-1 if is_traceback else 0].strip()
 
 
 def _question(language: str, entry_point: str, solution: str, tests: str) -> Question:
@@ -87,14 +125,15 @@ def _trial(grader: Grader, name: str, version: str, question: Question, remedy: 
     verdict = grader.grade(question, question.solution)
     if verdict.status is Status.SUCCESS:
         return Finding(name, True, version)
-    return Finding(name, False, (verdict.staff_notes or verdict.message).partition("\n")[0], remedy)
+    return Finding(name, False, telling_line(verdict.staff_notes or verdict.message), remedy)
 
 
-def _version(grader: Grader, *command: str) -> str:
+def _version(grader: Grader, *command: str, stdin: str = "") -> str:
     try:
-        return grader.sandbox.run(Job(command)).stdout.decode(errors="replace").partition("\n")[0]
+        outcome = grader.sandbox.run(Job(command, stdin=stdin.encode()))
     except SandboxError:
         return ""
+    return (outcome.stdout or outcome.stderr).decode(errors="replace").strip().partition("\n")[0]
 
 
 def _python_remedy() -> str:

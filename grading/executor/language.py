@@ -73,6 +73,8 @@ class Language:
     """Debian's."""
     version_command: ClassVar[Sequence[str]]
     """Its program is the one whose presence says that the toolchain is installed."""
+    version_input: ClassVar[str] = ""
+    """Its standard input, for an interpreter that has no option for its version."""
     editor_mode: ClassVar[str]
     """Ace's name for the language, or "text"."""
     lexer: ClassVar[str]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from grading.languages import all_languages
 from tests.support.site import CHECKOUT
 
 PRETEND = {
@@ -61,3 +62,18 @@ def test_after_a_yes_the_lists_are_updated_and_only_what_is_missing_is_installed
     assert sudo == "sudo was used"
     assert update.endswith(" update")
     assert install.endswith("install --yes --no-install-recommends bubblewrap junit5")
+
+
+def test_all_languages_asks_for_the_packages_of_every_definition(tmp_path):
+    for program, body in (PRETEND | {"dpkg-query": "exit 1"}).items():
+        (tmp_path / program).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / program).chmod(0o755)
+    finished = subprocess.run(
+        [CHECKOUT / "scripts/start", "--all-languages"],
+        stdin=subprocess.DEVNULL,
+        env={"PATH": f"{tmp_path}:/usr/bin:/bin"},
+        capture_output=True,
+        text=True,
+    )
+    wanted = {package for language in all_languages().values() for package in language.package.split()}
+    assert wanted <= set((finished.stdout + finished.stderr).split())

@@ -32,5 +32,7 @@ class Command(BaseCommand):
 
     def _describe(self, finding: Finding, width: int) -> str:
         mark = self.style.SUCCESS("ok  ") if finding.ok else self.style.ERROR("FAIL")
+        if finding.absent:
+            mark = self.style.WARNING("none")
         text = f"{finding.detail}\n{finding.remedy}".strip()
         return f"{mark}  {finding.name:<{width}}  {textwrap.indent(text, ' ' * (width + 8)).lstrip()}"

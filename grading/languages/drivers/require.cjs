@@ -1,0 +1,2 @@
+// Top-level await makes a program a module, which would otherwise lose `require`.
+globalThis.require = require;

@@ -1,0 +1,60 @@
+"""JavaScript on Node.js, as CommonJS or, when it parses only so, as a module."""
+
+import json
+import re
+
+from grading.executor.language import COMPILE_LIMITS, CompileError, Language, Workshop
+from grading.executor.program import Program, Source
+from grading.languages._scripts import driver, script_pieces
+from grading.sandbox import Job, Limits
+
+_NEEDS_A_MODULE = r"(?m)^SyntaxError: (?:Cannot use '?import|Unexpected token 'export'|await is only valid)"
+_NOT_THE_SENDERS = r"(?m)^(?: +at .*\bnode:.*?(?= \{$|$)|Node\.js v.*|\(node:\d+\) Warning: .*ES module.*|\(Use `node --trace.*)\n?"
+
+
+class Nodejs(Language):
+    name = "nodejs"
+    title = "Node.js"
+    aliases = ("node", "javascript", "js")
+    extension = ".js"
+    package = "nodejs"
+    version_command = ("node", "--version")
+    editor_mode = lexer = "javascript"
+    starter = 'const input = require("fs").readFileSync(0, "utf8");\n'
+    self_test = 'console.log("hi", require("fs").readFileSync(0, "utf8").trim());\n'
+    out_of_memory = (
+        r"JavaScript heap out of memory|Fatal JavaScript (?:OOM|invalid size)|buffer allocation failed"
+    )
+
+    def arrange(self, source: Source) -> Program:
+        return Program(self.file, *script_pieces(source))
+
+    def build(self, workshop: Workshop, program: Program, limits: Limits) -> Job:
+        # V8 sizes its heap by the host's memory, and stops recursion near 10,000 calls.
+        command = ["node", f"--max-old-space-size={limits.memory_mb * 7 // 8}"]
+        command.append(f"--stack-size={limits.memory_mb * 1024 // 4}")
+        try:
+            files = _checked(workshop, program, "commonjs")
+        except CompileError as as_script:
+            try:
+                files = _checked(workshop, program, "module") | driver("require.cjs")
+            except CompileError:
+                if re.search(_NEEDS_A_MODULE, str(as_script)):
+                    raise
+                raise as_script from None
+            command += ["--require", "./require.cjs"]
+        return Job([*command, program.file], files, limits=limits)
+
+    def translate(self, program: Program, message: str) -> str:
+        message = re.sub(r"(?m)^node:\S+:\d+\n.*\n *\^+\n+", "", message)
+        message = re.sub(_NOT_THE_SENDERS, "", message).replace("file:///work/", "/work/")
+        return super().translate(program, message).replace("/work/main.js", self.file)
+
+
+def _checked(workshop: Workshop, program: Program, kind: str) -> dict[str, bytes]:
+    files = {program.file: program.text.encode(), "package.json": json.dumps({"type": kind}).encode()}
+    workshop.compile(Job(("node", "--check", program.file), files, limits=COMPILE_LIMITS))
+    return files
+
+
+LANGUAGE = Nodejs()

@@ -1,0 +1,43 @@
+"""Rexx, on Regina."""
+
+import re
+
+from grading.executor.language import Language
+from grading.executor.program import Program, Source
+from grading.languages._scripts import outline, script_pieces
+
+
+class Rexx(Language):
+    name = "rexx"
+    title = "Rexx"
+    aliases = ("regina", "rex")
+    extension = ".rexx"
+    package = "regina-rexx"
+    version_command = ("regina", "-v")
+    editor_mode = "text"
+    lexer = "rexx"
+    starter = "/* Read the input with parse pull and print the answer with say. */\n"
+    self_test = "parse pull name\nsay 'hi' name\n"
+    # Without "./", Regina looks for the file along PATH.
+    compile_command = ("regina", "-c", "./main.rexx", "main.tokens")
+    run_command = ("regina", "./main.rexx")
+    # Otherwise a misspelt routine is handed to the shell, and the program carries on.
+    env = {"REGINA_OPTIONS": "NOEXT_COMMANDS_AS_FUNCS"}
+    out_of_memory = r"(?m)^Error 5 running"
+
+    def arrange(self, source: Source) -> Program:
+        header, footer, code = script_pieces(source)
+        # Control falls through labels, so routines stand behind an exit.
+        bare = outline(header.text, comment=r"/\*(?s:.*?)(?:\*/|\Z)|--.*", string=r"'.*?'|\".*?\"")
+        label = re.search(r"(?m)^[ \t]*[\w.!?]+[ \t]*:", bare)
+        at = label.start() if label else len(bare)
+        routines = header._replace(text=header.text[at:], first_line=1 + header.text.count("\n", 0, at))
+        return Program(self.file, header._replace(text=header.text[:at]), code, "exit", routines, footer)
+
+    def translate(self, program: Program, message: str) -> str:
+        message = re.sub(r'"(?:/work/|\./)+main\.rexx"', '"main.rexx"', message)
+        message = program.renumber(message, r"^ *(?P<line>\d+) \+\+\+ ")
+        return program.renumber(message, r'(?:^Error \d+ running "main\.rexx",|\bat|\bon) line (?P<line>\d+)')
+
+
+LANGUAGE = Rexx()
