@@ -149,7 +149,7 @@ def _values(test: CaseResult) -> tuple[Value, ...]:
     if test.passed or len(texts) < 2:
         return tuple(Value(label, text) for label, text in texts.items())
     words = [_WORD.findall(text) for text in texts.values()]
-    start, end = shared_ends(*words)
+    start, end = shared_ends(words[0], words[1])
     return tuple(
         Value(label, *map("".join, (own[:start], own[start : len(own) - end], own[len(own) - end :])))
         for label, own in zip(texts, words, strict=True)

@@ -91,7 +91,7 @@ class UploadForm(WorkspaceForm):
 
     def language(self, question: Question) -> str | None:
         """The allowed language that the file's name points to."""
-        return language_of_file(self.files["file"].name or "", question.version.languages)
+        return language_of_file(str(self.files["file"]), question.version.languages)
 
     def clean_file(self) -> str:
         """The file's text."""

@@ -142,7 +142,7 @@ def _line_up(old: list[str], new: list[str]) -> Iterator[tuple[int | None, int |
 
 def _differing_words(first: str, second: str) -> list[tuple[Span, ...]]:
     words = [_WORD.findall(text) for text in (first, second)]
-    start, end = shared_ends(*words)
+    start, end = shared_ends(words[0], words[1])
     spans = [(len("".join(own[:start])), len("".join(own[: len(own) - end]))) for own in words]
     return [(span,) if span[0] < span[1] else () for span in spans]
 

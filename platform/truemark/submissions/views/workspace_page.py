@@ -74,7 +74,8 @@ def workspace_page(
         },
     }
     if content.is_io:
-        context |= _io_context(content, request.POST.get("input", latest and latest.custom_input))
+        last_input = latest.custom_input if latest else None
+        context |= _io_context(content, request.POST.get("input", last_input))
     if latest:
         context |= result_context(member, latest)
     return render(request, "submissions/workspace.html", context, status=400 if problem else 200)
