@@ -1,5 +1,6 @@
 """Grades a question of `type: io`: one run, and one row, for each case."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,6 +20,11 @@ _ROOM_CHARS = 160_000
 _VALUES_PER_ROW = 4
 _MEGABYTE = 1 << 20
 _END_OF_INPUT = ("EOFError", "NoSuchElementException", "END_ERROR")
+_RUN_FROM_THE_TOP = ("bash", "lua", "nodejs", "python", "tcl")
+_DEFINITION = re.compile(
+    r"^(?:(?:local |async )?(?:def|class|function|proc) +|const +(?=\w+ *=.*(?:=>|function))|(?=\w+ *\(\) *\{))(\w+)",
+    re.MULTILINE,
+)
 
 
 def grade_cases(
@@ -62,9 +68,19 @@ def run_on_input(workshop: Workshop, question: Question, language: str, code: st
 def _execute(
     workshop: Workshop, question: Question, language: str, code: str, inputs: Sequence[str]
 ) -> Execution:
-    source = Source(code, question.program("header", language), question.program("footer", language))
     encoded = [text.encode(errors="replace") for text in inputs]
-    return execute(workshop, find_language(language), source, encoded, _limits(question))
+    return execute(
+        workshop, find_language(language), _source(question, language, code), encoded, _limits(question)
+    )
+
+
+def _source(question: Question, language: str, code: str) -> Source:
+    """The executor puts a script's footer first, as helpers. One that calls the answer has to come last."""
+    header, footer, solution = (question.program(stem, language) for stem in ("header", "footer", "solution"))
+    asked_for = set(_DEFINITION.findall(solution)) - set(_DEFINITION.findall(footer))
+    if language in _RUN_FROM_THE_TOP and not asked_for.isdisjoint(re.findall(r"\w+", footer)):
+        return Source(f"{code}\n{footer}", header)
+    return Source(code, header, footer)
 
 
 def _limits(question: Question) -> Limits:
