@@ -9,7 +9,10 @@ from grading.languages._scripts import driver, script_pieces
 from grading.sandbox import Job, Limits
 
 _NEEDS_A_MODULE = r"(?m)^SyntaxError: (?:Cannot use '?import|Unexpected token 'export'|await is only valid)"
-_NOT_THE_SENDERS = r"(?m)^(?: +at .*\bnode:.*?(?= \{$|$)|Node\.js v.*|\(node:\d+\) Warning: .*ES module.*|\(Use `node --trace.*)\n?"
+_NOT_THE_SENDERS = (
+    r"(?m)^(?: +at .*\bnode:.*?(?= \{$|$)|Node\.js v.*"
+    r"|\(node:\d+\) Warning: .*ES module.*|\(Use `node --trace.*)\n?"
+)
 
 
 class Nodejs(Language):

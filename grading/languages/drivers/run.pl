@@ -55,10 +55,10 @@ exit_code(_, error, 1).
 exit_code(goal_failed(directive, _), warning, 1).
 exit_code(init_goal(failed, _, _), _, 1).
 
-:- multifile user:term_expansion/2, user:goal_expansion/2, user:message_hook/3.
+:- multifile user:term_expansion/2, system:goal_expansion/2, user:message_hook/3.
 
 % swi-prolog-core lacks the C half of library(readutil), and 9.0 fails to fall back on the Prolog half.
-user:goal_expansion(Goal, fail) :-
+system:goal_expansion(Goal, fail) :-
     Goal == use_foreign_library(foreign(readutil)),
     \+ absolute_file_name(foreign(readutil), _, [file_type(executable), access(read), file_errors(fail)]).
 

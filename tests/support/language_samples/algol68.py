@@ -12,5 +12,8 @@ SAMPLES = Samples(
         "MODE NUMBER = INT;",
         "PROC add = (INT a, b) INT:\n  a + b",
     ),
-    echo="on logical file end(stand in, (REF FILE f) BOOL: done);\nDO STRING s; read(s); print(s); read(new line); print(new line) OD;\ndone: SKIP\n",
+    echo="""on logical file end(stand in, (REF FILE f) BOOL: done);
+DO STRING s; read(s); print(s); read(new line); print(new line) OD;
+done: SKIP
+""",
 )

@@ -2,8 +2,22 @@ from grading.executor.program import Source
 from tests.support.language_samples import Samples
 
 SAMPLES = Samples(
-    right=':- initialization(main).\nmain :-\n    read_line_to_string(user_input, Line),\n    split_string(Line, " ", "", Words),\n    maplist(number_string, [A, B], Words),\n    Answer is A + B,\n    writeln(Answer).\n',
-    wrong=':- initialization(main).\nmain :-\n    read_line_to_string(user_input, Line),\n    split_string(Line, " ", "", Words),\n    maplist(number_string, [A, B], Words),\n    Answer is A - B,\n    writeln(Answer).\n',
+    right=""":- initialization(main).
+main :-
+    read_line_to_string(user_input, Line),
+    split_string(Line, " ", "", Words),
+    maplist(number_string, [A, B], Words),
+    Answer is A + B,
+    writeln(Answer).
+""",
+    wrong=""":- initialization(main).
+main :-
+    read_line_to_string(user_input, Line),
+    split_string(Line, " ", "", Words),
+    maplist(number_string, [A, B], Words),
+    Answer is A - B,
+    writeln(Answer).
+""",
     syntax_error="A = 1,\nwriteln(A),\nwrite(a b).\n",
     runtime_error="writeln(before),\natom_length(_, _).\n",
     endless="repeat, fail.\n",
