@@ -5,7 +5,7 @@ from argparse import ArgumentTypeError
 from textwrap import indent
 
 from grading.text import printable
-from grading.verdict import CaseResult, Status, Verdict
+from grading.verdict import CaseResult, Reason, Status, Verdict
 from truemark.bank.checking import FolderResult
 
 MAX_JOBS = 64
@@ -30,7 +30,8 @@ def describe_verdict(name: str, verdict: Verdict) -> str:
     heading = f"{name}: {(verdict.reason or verdict.status).replace('_', ' ')}"
     if total := verdict.passed + verdict.failed:
         heading += f", {verdict.passed} of {total} tests passed, score {verdict.score:.0%}"
-    details = [_describe_failure(test) for test in verdict.tests if not test.passed]
+    ran = () if verdict.reason is Reason.COMPILE_ERROR else verdict.tests
+    details = [_describe_failure(test) for test in ran if not test.passed]
     if verdict.status is not Status.SUCCESS:
         details.append(verdict.message)
         notes = {"Hint": verdict.hint, "For staff": verdict.staff_notes}

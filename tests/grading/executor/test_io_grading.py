@@ -68,6 +68,18 @@ def test_a_syntax_error_is_told_even_without_samples(grade, visible_only):
         ("py", "python", "print(sum(numbers()))", "def numbers():\n    return map(int, input().split())"),
         ("sh", "bash", "add() {\n  echo $(($1 + $2))\n}", "read a b\nadd $a $b"),
         ("lua", "lua", "local function add(a, b) return a + b end", "print(add(io.read('n', 'n')))"),
+        (
+            "php",
+            "php",
+            "<?php function add($a, $b) { return $a + $b; }",
+            "<?php echo add(...fscanf(STDIN, '%d %d'));",
+        ),
+        (
+            "go",
+            "go",
+            'import "fmt"\nfunc add(a, b int) int { return a + b }',
+            "func main() { var a, b int; fmt.Scan(&a, &b); fmt.Println(add(a, b)) }",
+        ),
         ("tcl", "tcl", "proc add {a b} { expr {$a + $b} }", "puts [add {*}[gets stdin]]"),
         (
             "js",

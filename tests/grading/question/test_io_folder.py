@@ -59,6 +59,11 @@ def test_samples_come_first_and_the_narrowest_weight_wins(read):
     assert Question.from_stored(json.loads(json.dumps(question.to_stored())), question.files) == question
 
 
+def test_extensions_may_be_in_capitals(read):
+    question = read("", {"tests/a.IN": "1 1\r\n", "tests/a.ANS": "2"}).question
+    assert (question.cases[1].input, question.cases[1].expected) == ("1 1\n", "2\n")
+
+
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(
     lines=st.lists(st.text("ab 1é€", min_size=1), min_size=1, max_size=4),
