@@ -13,10 +13,12 @@ _NOT_CODE = re.compile(r"""(?P<comment>--[^\n]*)|(?P<literal>"[^"\n]*+"?|'.')|(?
 _CONTEXT = r"(?i:(?:pragma\s[^;]*+;\s*+)*+(?:with|use|limited\s+with)\s[\w\s.,']++;)"
 _UNIT = re.compile(r"(?i)(?:\s*+pragma\s[^;]*+;)*+\s*+(?:procedure|package|function|generic)\b")
 _NO_MAIN = "There is no main procedure. Add one without parameters, such as `procedure Main is`."
+# The syntax is checked first, since gnatchop explains it badly.
 # With -r, messages and exceptions name the lines of the file as it was before the split.
 _COMPILE = f"""
 mkdir units
-gcc -c -gnats -gnat2022 -gnatws -gnatm10 main.adb && gnatchop -q -r -gnat2022 main.adb units && cd units || exit
+gcc -c -gnats -gnat2022 -gnatws -gnatm10 main.adb || exit
+gnatchop -q -r -gnat2022 main.adb units && cd units || exit
 [ -f "$1.adb" ] || {{ echo '{_NO_MAIN}'; exit 1; }}
 gnatmake -q -O2 -gnat2022 -gnatws -gnatm10 -o ../main "$1.adb"
 """
@@ -30,7 +32,9 @@ class Ada(Language):
     package = "gnat"
     version_command = ("gnatmake", "--version")
     starter = "with Ada.Text_IO; use Ada.Text_IO;\n\nprocedure Main is\nbegin\n   null;\nend Main;\n"
-    self_test = 'with Ada.Text_IO; use Ada.Text_IO;\nprocedure Main is\nbegin\n   Put_Line ("hi " & Get_Line);\nend Main;\n'
+    self_test = (
+        'with Ada.Text_IO; use Ada.Text_IO;\nprocedure Main is begin Put_Line ("hi " & Get_Line); end Main;\n'
+    )
     out_of_memory = r"raised STORAGE_ERROR : .*(?:heap exhausted|object too large)"
 
     def arrange(self, source: Source) -> Program:
@@ -55,10 +59,8 @@ def _laid_out(header: Text, code: Text, footer: Text) -> list[Text | str]:
     context, given = header.cut_after(_CONTEXT)
     imports, body = code.cut_after(_CONTEXT)
     last_imports, helpers = footer.cut_after(_CONTEXT)
-    if main_procedure(header.bare) and re.search(r"(?i)\bend\b[\w\s.]*+;\s*+\Z", footer.bare):
-        if not _UNIT.match(helpers.bare):
-            # The header opens the procedure, and the footer closes it.
-            return [context, imports, given, body, footer]
+    if _closes(helpers) and main_procedure(header.bare):
+        return [context, imports, given, body, footer]
     if not _UNIT.match(body.bare):
         is_library = _is_library(given, imports)
         declared = [helpers] if is_library else [given, helpers]
@@ -71,6 +73,11 @@ def _laid_out(header: Text, code: Text, footer: Text) -> list[Text | str]:
     units, declarations = before.cut(main.start)
     is_first = not (given.bare.strip() or units.bare.strip())
     return [header, units, "" if is_first else context, last_imports, declarations, helpers, statements]
+
+
+def _closes(footer: Text) -> bool:
+    """Whether it ends a procedure that the header opened."""
+    return re.match(r"(?i)\s*+(?:end|exception)\b", footer.bare) is not None
 
 
 def _is_library(given: Text, imports: Text) -> bool:

@@ -24,6 +24,8 @@ _JVM_OPTIONS = (
     # The JVM's own remarks would go to standard output.
     *("-XX:+DisplayVMOutputToStderr", "-Xlog:disable"),
     *("-XX:MaxJavaStackTraceDepth=40", "-XX:-OmitStackTraceInFastThrow"),
+    # With reserved pages, an overflow walks the whole stack and runs out of memory before it is reported.
+    "-XX:StackReservedPages=0",
     *("-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Dstderr.encoding=UTF-8"),
 )
 

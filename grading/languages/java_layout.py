@@ -33,7 +33,7 @@ def arranged(source: Source) -> Program:
     else:
         placed = [header, footer] if is_body else rest
         types = [text for text in placed if _holds_only_types(text)]
-        members = [text for text in placed if text not in types and text.bare.strip()]
+        members = [text for text in placed if text not in types]
     name = _file_name(types)
     laid_out: list[Text | str] = [_public_only_in(name, text) for text in types]
     host = next((index for index, text in enumerate(types) if _MAIN.search(text.bare)), None)
@@ -59,7 +59,8 @@ def _types(text: Text) -> list[re.Match[str]]:
 
 def _holds_only_types(text: Text) -> bool:
     found = _types(text)
-    return bool(found) and not (text.is_balanced and text.bare[found[-1].end() :].replace(";", "").strip())
+    rest = text.bare[found[-1].end() :] if found else text.bare
+    return bool(found and not text.is_balanced) or not rest.replace(";", "").strip()
 
 
 def _file_name(types: list[Text]) -> str:

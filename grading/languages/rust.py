@@ -56,7 +56,9 @@ class Rust(Language):
 
     def translate(self, program: Program, message: str) -> str:
         message = re.sub(
-            r"(?m)^(?:note: run with `RUST_BACKTRACE|For more information about).*\n?", "", message
+            r"(?m)^(?:note: run with `RUST_BACKTRACE|For more information about|Some errors have).*\n?",
+            "",
+            message,
         )
         return super().translate(program, renumber_gutters(program, message))
 

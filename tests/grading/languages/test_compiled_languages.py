@@ -197,6 +197,11 @@ def test_running_out_of_memory_is_named(run_code, name):
     assert run_code(name, HUNGRY[name], memory_mb=32).runs[0].reason is Reason.MEMORY_LIMIT
 
 
+def test_endless_recursion_in_java_is_a_stack_overflow(run_code):
+    (run,) = run_code("java", Source("f();", "", "static void f() { f(); }")).runs
+    assert "StackOverflowError" in run.stderr
+
+
 def test_java_may_use_nearly_all_of_the_memory_limit(run_code):
     code = "byte[] a = new byte[60 << 20]; java.util.Arrays.fill(a, (byte) 1);"
     assert run_code("java", code, memory_mb=64).runs[0].reason is None
@@ -216,26 +221,9 @@ def test_a_compile_that_swells_is_stopped(run_code, monkeypatch):
 SCRAPS = st.sampled_from(
     [
         *"{}()\"'`;\n\\ ",
-        "/*",
-        "*/",
-        "//",
-        "--",
-        'R"(',
-        'r#"',
-        "int main()",
-        "fn main()",
-        "class A",
-        "procedure A is ",
-    ]
-    + [
-        "void main(String",
-        "begin ",
-        "end;",
-        "with A;",
-        'import "a"',
-        "import a;",
-        "#include <a>",
-        "use std::a;",
+        *("/*", "*/", "//", "--", 'R"(', 'r#"', "begin ", "end;"),
+        *("int main()", "fn main()", "class A", "procedure A is ", "void main(String"),
+        *("with A;", 'import "a"', "import a;", "#include <a>", "use std::a;"),
     ]
 )
 TEXTS = st.lists(SCRAPS, max_size=12).map("".join)
