@@ -56,7 +56,9 @@ def json_value(raw: bytes) -> object:
 
 def _starts_anew(held: list[str], line: str) -> bool:
     """No request holds an object, so one at the margin means that the line before was cut short."""
-    return line.startswith("{") and held[0].lstrip().startswith("{") and not held[-1].rstrip().endswith(":")
+    opening = held[0].strip()
+    is_a_fields_value = opening == "{" and held[-1].rstrip().endswith(":")
+    return line.startswith("{") and opening.startswith("{") and not is_a_fields_value
 
 
 def _lines(stream: BufferedReader) -> Iterator[str]:

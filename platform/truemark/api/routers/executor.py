@@ -4,7 +4,8 @@ from uuid import UUID
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import reverse
-from ninja import P, Path, Query, Router
+from ninja import Router
+from ninja.params.functions import Path, Query
 
 from grading.executor.request import BadRequest, TooLarge, read_request
 from grading.executor.stream import json_value
@@ -20,9 +21,13 @@ POLLS_PER_REQUEST = 5
 
 router = Router(auth=StaffBearer())
 
-Wait = Annotated[float, P(ge=0, le=jobs.MAX_WAIT_SECONDS, description="Seconds to wait for the answer.")]
-LanguageName = Annotated[str, P(description="A name or an alias, in any letter case.")]
-JobId = Annotated[UUID, P(description="The end of the address that came with 202.")]
+_WAIT: dict[str, Any] = {
+    "ge": 0,
+    "le": jobs.MAX_WAIT_SECONDS,
+    "description": "Seconds to wait for the answer.",
+}
+LanguageName = Annotated[str, Path(description="A name or an alias, in any letter case.")]
+JobId = Annotated[UUID, Path(description="The end of the address that came with 202.")]
 
 _SHARED_REPLIES: dict[int, tuple[type, str]] = {
     200: (Answer, "The code was judged, whether it was right, wrong or broken."),
@@ -63,7 +68,7 @@ def _documented(own_replies: dict[int, tuple[type, str]], **extra: Any) -> dict[
     ),
 )
 def execute_io(
-    request: HttpRequest, language: Path[LanguageName], wait: Query[Wait] = jobs.MAX_WAIT_SECONDS
+    request: HttpRequest, language: LanguageName, wait: float = Query(jobs.MAX_WAIT_SECONDS, **_WAIT)
 ) -> HttpResponse:
     """Compiles once, runs each input in a fresh sandbox, and compares the outputs. Be ready for 202."""
     user = caller(request, RateLimit("api-execute", settings.TRUEMARK_API_RATE))
@@ -86,7 +91,7 @@ def execute_io(
     url_name="execution",
     **_documented({404: (Error, f"It is not yours, or was answered over {jobs.KEPT_HOURS} hours ago.")}),
 )
-def get_execution(request: HttpRequest, id: Path[JobId], wait: Query[Wait] = 0) -> HttpResponse:
+def get_execution(request: HttpRequest, id: JobId, wait: float = Query(0, **_WAIT)) -> HttpResponse:
     """For the person who sent the request, with any of their tokens."""
     user = caller(request, RateLimit("api-poll", POLLS_PER_REQUEST * settings.TRUEMARK_API_RATE))
     job = jobs.jobs_of(user).filter(public_id=id).first()
