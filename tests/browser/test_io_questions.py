@@ -3,11 +3,12 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from grading.languages import all_languages
 from tests.support.workspace import Workspace
 
 FOLDER = {
     "index.md": "---\ntitle: Running totals\nid: totals\ntype: io\nlanguage: python\n"
-    "languages: [python, c, bash, php]\ntags: [loops]\n---\nPrint the total after each number.\n",
+    "languages: all\ntags: [loops]\n---\nPrint the total after each number.\n",
     "solution.py": "total = 0\nfor word in open(0).read().split():\n"
     "    total += int(word)\n    print('total', total)\n",
     "starter.py": "# Python\n",
@@ -97,6 +98,16 @@ def test_a_student_solves_it_in_c(device, assert_accessible):
     page.get_by_role("link", name="Restore").click()
     expect(picker(workspace)).to_have_value("c")
     workspace.expect_code(RIGHT)
+
+
+def test_the_editor_mode_follows_the_language(device):
+    workspace = device()
+    for name, language in all_languages().items():
+        picker(workspace).select_option(name)
+        workspace.page.wait_for_function(
+            "mode => ace.edit('editor').session.getMode().$id === mode",
+            arg=f"ace/mode/{language.editor_mode}",
+        )
 
 
 def test_switching_language_never_loses_code(device, expected_errors):

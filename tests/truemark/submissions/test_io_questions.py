@@ -14,6 +14,7 @@ from truemark.submissions.services import MAX_INPUT_BYTES
 FILES = {
     "starter.py": "# python starter\n",
     "starter.sh": "# bash starter\n",
+    "header.py": "import header_module\n",
     "tests/sample.in": "<b>\n",
     "tests/sample.out": "hi <b>\n",
     "tests/secret.in": "secret_input\n",
@@ -62,6 +63,7 @@ def graded(client, grader):
 def test_the_statement_shows_samples_and_no_hidden_case(room, client):
     page = client.get(url("workspace", "greet")).text
     assert "hi &lt;b&gt;" in page
+    assert "import header_module" in page
     assert "secret" not in page
 
 

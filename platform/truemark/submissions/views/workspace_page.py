@@ -90,7 +90,17 @@ def _io_context(content: Content, own_input: str | None) -> dict[str, Any]:
         }
         for case in content.samples
     ]
+    frames = [
+        {"title": shown_language(name).title, **parts}
+        for name in content.languages
+        if any((parts := {stem: content.program(stem, name) for stem in ("header", "footer")}).values())
+    ]
     if own_input is None:
         first = content.samples[0].input if content.samples else ""
         own_input = first if len(first) <= VALUE_CHARS else ""
-    return {"samples": samples, "comparison_rule": rule_in_words(content.comparison), "own_input": own_input}
+    return {
+        "samples": samples,
+        "frames": frames,
+        "comparison_rule": rule_in_words(content.comparison),
+        "own_input": own_input,
+    }
