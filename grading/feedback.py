@@ -8,6 +8,9 @@ from grading.sandbox import Limit, Limits
 from grading.text import excerpt
 from grading.verdict import Reason, Verdict
 
+COULD_NOT_CROSS = "Could not cross between the tests and the submission: "
+"""Begins a line of a verdict's staff notes."""
+
 _WITHHELD = "What your code printed is not shown, because it could give away the hidden tests."
 _SIGNALS = {
     signal.SIGSEGV: "a segmentation fault: it used memory that is not its own, or recursed too deeply",

@@ -1,14 +1,17 @@
 """Describes an exception for a beginner: their own lines, and none of the tests' or ours."""
 
+import io
 import linecache
 import traceback
 from itertools import groupby
+from types import CodeType
 
 SOLUTION = "/work/solution.py"
 TESTS = "/work/tests.py"
 
 _FRAMES_AT_EACH_END = 5
 _TEXT_CHARS = 2000
+_FRAMES_OVER_THERE = "_truemark_frames"
 _PASTING_HINTS = {
     "non-printable character": "That line holds an invisible character, often from pasting. Type it again.",
     "(U+201": "A word processor may have changed your quotes or a minus sign. Type them again here.",
@@ -18,23 +21,43 @@ _PASTING_HINTS = {
 Frame = tuple[int, str]
 
 
+def solution_text() -> str:
+    """Not read with `open`, which a test may have patched."""
+    with io.FileIO(SOLUTION) as file:
+        return file.readall().decode()
+
+
+def compiled_solution() -> CodeType:
+    text = solution_text()
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise SyntaxError("invalid non-printable character U+0000", (SOLUTION, line, None, ""))
+    return compile(text, SOLUTION, "exec", dont_inherit=True)
+
+
+def note_frames(error: BaseException, frames: list[Frame]) -> None:
+    """For an exception that came over the bridge: the student's frames on its other side."""
+    BaseException.__setattr__(error, _FRAMES_OVER_THERE, frames)
+
+
 def student_frames(error: BaseException) -> list[Frame]:
     """Line and function of each of the student's frames, outermost first."""
-    return [
+    here = [
         (line or 0, frame.f_code.co_name)
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename == SOLUTION
     ]
+    return here + getattr(error, _FRAMES_OVER_THERE, [])
 
 
 def is_students(error: BaseException) -> bool:
-    return bool(student_frames(error))
+    return hasattr(error, _FRAMES_OVER_THERE) or bool(student_frames(error))
 
 
 def text_of(error: BaseException) -> str:
     try:
         text = str(error)
-    except Exception:
+    except BaseException:
         text = ""
     return text.replace(f" ({SOLUTION})", "").replace("/work/", "")[:_TEXT_CHARS]
 
@@ -85,5 +108,5 @@ def hint_for(error: BaseException) -> str:
 
 def _step(frame: Frame, times: int) -> str:
     line, function = frame
-    text = f'  File "solution.py", line {line}, in {function}\n    {linecache.getline(SOLUTION, line).strip()[:200]}'
+    text = f'  File "solution.py", line {line}, in {function[:200]}\n    {linecache.getline(SOLUTION, min(line, 1 << 30)).strip()[:200]}'
     return f"{text}\n  [repeated {times - 1} more times]" if times > 1 else text

@@ -149,16 +149,16 @@ class _Watch:
         while True:
             interval = _SAMPLE_MS if self.elapsed < _SLOW_AFTER_SECONDS else _SLOW_SAMPLE_MS
             for descriptor, _ in poller.poll(interval):
-                if descriptor not in self.printed:
+                if descriptor == ended or (descriptor == self.link and not self._take_clock()):
                     return ""
-                if not self._read(descriptor):
+                if descriptor in self.printed and not self._read(descriptor):
                     poller.unregister(descriptor)
             if self.room < 0:
                 return "output"
             now = time.monotonic()
             if (now - sampled) * 1000 >= interval:
                 # A long gap means that the machine stalled, which is not the program's doing.
-                self.elapsed += min(now - sampled, _LONGEST_TICK_SECONDS)
+                self.elapsed += min(now - sampled, _LONGEST_TICK_SECONDS) * (not self.job["is_timed_outside"])
                 sampled = now
                 _reap_orphans(pid)
                 if limit := self._sample():
@@ -169,6 +169,13 @@ class _Watch:
             os.set_blocking(descriptor, False)
             while self.room >= 0 and self._read(descriptor):
                 pass
+
+    def _take_clock(self) -> bool:
+        """False when the worker has closed its end instead."""
+        told = os.read(self.link, wire.CLOCK.size)
+        if told:
+            self.job["cpu"], self.job["wall"], self.elapsed = wire.CLOCK.unpack(told)
+        return bool(told)
 
     def _read(self, descriptor: int) -> bool:
         try:

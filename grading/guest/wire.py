@@ -5,6 +5,8 @@ import os
 import struct
 
 _LENGTH = struct.Struct("=I")
+CLOCK = struct.Struct("=ddd")
+"""A run's new CPU and wall limits, and the wall time that it has used."""
 _MOST_DESCRIPTORS = 8
 
 

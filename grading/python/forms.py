@@ -20,8 +20,8 @@ class Form(StrEnum):
 @lru_cache(maxsize=256)
 def form_of(tests: str, helpers: tuple[bytes, ...] = ()) -> Form:
     """`helpers` are the folder's other Python files, one of which may print the report."""
-    module = _parse(tests)
-    modules = (module, *map(_parse, helpers))
+    module = parse(tests)
+    modules = (module, *map(parse, helpers))
     if any(map(_names_report_keys, modules)) and any(map(_prints, modules)):
         return Form.SCRIPT
     classes = [node for node in module.body if isinstance(node, ast.ClassDef)]
@@ -32,7 +32,7 @@ def form_of(tests: str, helpers: tuple[bytes, ...] = ()) -> Form:
     return Form.UNITTEST if cases else Form.SCRIPT
 
 
-def _parse(source: str | bytes) -> ast.Module:
+def parse(source: str | bytes) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)

@@ -3,24 +3,39 @@
 from dataclasses import replace
 
 from grading.feedback import question_limits
-from grading.python.forms import form_of
+from grading.python.apart import run_apart, tests_limits
+from grading.python.briefing import Briefing
+from grading.python.forms import Form, form_of
 from grading.python.judging import judge
-from grading.python.runtime import tests_call
+from grading.python.runtime import submission_call, tests_call
 from grading.python.transcript import Transcript, with_room_for_marks
 from grading.question.model import Question
 from grading.sandbox import Job, Sandbox
 from grading.sandbox.journal import Journal
-from grading.verdict import Verdict
+from grading.verdict import Isolation, Verdict
 
 
 def grade_python(sandbox: Sandbox, question: Question, source: str, *, visible_only: bool) -> Verdict:
     helpers = tuple(content for path, content in question.support_files.items() if path.endswith(".py"))
-    form = form_of(question.tests, helpers)
-    arguments: list[object] = [form.value, question.entry_point, visible_only]
-    files = {**question.support_files, "tests.py": question.tests.encode(), "solution.py": source.encode()}
-    limits = question_limits(question)
+    form, limits = form_of(question.tests, helpers), question_limits(question)
+    briefing = None if question.isolation == Isolation.SHARED else Briefing.of(question)
+    brief = briefing and briefing.for_tests(source, limits.output_bytes)
+    call = tests_call(
+        sandbox, form, "unittest" in question.tests, [form.value, question.entry_point, visible_only, brief]
+    )
+    solution = {"solution.py": source.encode()}
+    files = {**question.support_files, "tests.py": question.tests.encode(), **solution}
     with Journal() as journal:
-        call = tests_call(sandbox, form, "unittest" in question.tests, arguments)
-        job = Job(call, files, limits=with_room_for_marks(limits), channels=[journal.descriptor])
-        transcript = Transcript.of(sandbox.run(job), journal.frames(), limits)
-    return replace(judge(question, form, transcript), cpu_seconds=transcript.outcome.cpu_seconds)
+        tests = Job(call, files, limits=with_room_for_marks(limits), channels=[journal.descriptor])
+        if briefing is None:
+            outcome = sandbox.run(tests)
+            cpu_seconds = outcome.cpu_seconds
+        else:
+            tests = replace(tests, limits=tests_limits(tests.limits, may_restart=form is not Form.SCRIPT))
+            submission = Job(
+                submission_call(briefing.helpers), briefing.shared_files | solution, limits=limits
+            )
+            outcome, cpu_seconds = run_apart(sandbox, tests, submission)
+        transcript = Transcript.of(outcome, journal.frames(), limits)
+    isolation = Isolation.SHARED if briefing is None else Isolation.APART
+    return replace(judge(question, form, transcript), cpu_seconds=cpu_seconds, isolation=isolation)

@@ -2,7 +2,14 @@
 
 from dataclasses import replace
 
-from grading.feedback import limit_verdict, question_error, question_limits, signal_in_words, with_output
+from grading.feedback import (
+    COULD_NOT_CROSS,
+    limit_verdict,
+    question_error,
+    question_limits,
+    signal_in_words,
+    with_output,
+)
 from grading.python.forms import Form
 from grading.python.transcript import Event, Transcript
 from grading.question.model import Question
@@ -26,7 +33,12 @@ _AUTHORS_ERRORS = ("NameError", "SyntaxError", "IndentationError", "TabError", "
 
 def judge(question: Question, form: Form, transcript: Transcript) -> Verdict:
     verdict = _script(question, transcript) if form is Form.SCRIPT else _framework(question, transcript)
-    if verdict.status is Status.SUCCESS or transcript.outcome.limit:
+    if verdict.status is Status.SUCCESS:
+        return verdict
+    if refused := [excerpt(event["operation"]) for event in transcript.all("refused")]:
+        notes = "\n".join([*(f"{COULD_NOT_CROSS}{operation}" for operation in refused), verdict.staff_notes])
+        verdict = replace(verdict, staff_notes=notes.strip())
+    if transcript.outcome.limit or transcript.all("stopped"):
         return verdict
     end = transcript.last("end")
     if failure := transcript.last("import_failed"):
@@ -64,7 +76,7 @@ def _framework(question: Question, transcript: Transcript) -> Verdict:
     is_secret = len(transcript.stdout) > 1
     stop = _stopped(question, transcript, may_quote=not is_secret, has_ended=False)
     try:
-        tests, hint = _rows(transcript, stop)
+        tests, hint = _rows(question, transcript, stop)
     except BadReport as problem:
         return question_error(f"A test's mark is wrong: {problem}.")
     planned = transcript.last("plan").get("tests")
@@ -73,6 +85,9 @@ def _framework(question: Question, transcript: Transcript) -> Verdict:
             "No test ran. Name test functions and methods test_…, and do not skip them all."
         )
     verdict = replace(Verdict.of_tests(tests), hint=hint)
+    endings = [event["ending"] for event in transcript.all("result") if event.get("ending")]
+    if stop is None and endings and not verdict.passed:
+        stop = _ended(question, endings[0], may_quote=not is_secret)
     if stop is not None:
         verdict = replace(
             verdict,
@@ -85,7 +100,7 @@ def _framework(question: Question, transcript: Transcript) -> Verdict:
     return with_output(verdict, question, transcript.stdout[0], transcript.stderr[0], attributed=True)
 
 
-def _rows(transcript: Transcript, stop: Verdict | None) -> tuple[list[CaseResult], str]:
+def _rows(question: Question, transcript: Transcript, stop: Verdict | None) -> tuple[list[CaseResult], str]:
     """Each planned test's row, and the first hint that a visible one gave."""
     plan = transcript.last("plan") or {"tests": [], "order": []}
     if len(plan["order"]) > MAX_TESTS:
@@ -99,6 +114,9 @@ def _rows(transcript: Transcript, stop: Verdict | None) -> tuple[list[CaseResult
     for index in sorted(set(plan["order"]) - skipped):
         unfinished = {"passed": False, "message": stop.message if stop and index in begun else _NOT_RUN}
         row = {**results.get(index, unfinished), **plan["tests"][index]}
+        if ending := row.get("ending"):
+            cause = _ended(question, ending, may_quote=True)
+            row |= {"message": cause.message, "hint": cause.hint}
         tests.append(replace(case_from_row(row), output=excerpt(printed.get(index, ""), 2000)))
         if row.get("hint") and not row["hidden"]:
             hints.append(excerpt(row["hint"]))
@@ -112,6 +130,8 @@ def _stopped(
     outcome = transcript.outcome
     if outcome.limit:
         return limit_verdict(outcome.limit, question_limits(question))
+    if ending := transcript.last("stopped"):
+        return _ended(question, ending, may_quote=may_quote)
     if crash := transcript.last("crash"):
         is_students = crash["is_students"] or crash["is_syntax"]
         if not is_students and (not transcript.all("import") or crash["kind"] in _AUTHORS_ERRORS):
@@ -119,15 +139,24 @@ def _stopped(
         return replace(
             _students_fault(question, crash, may_quote=may_quote), staff_notes=excerpt(crash["trace"])
         )
-    if outcome.signal:
-        return Verdict.error(
-            Reason.RUNTIME_ERROR, f"Your code was ended by {signal_in_words(outcome.signal)}."
-        )
-    if has_ended or transcript.all("end") or not transcript.all("import"):
+    if not outcome.signal and (has_ended or transcript.all("end") or not transcript.all("import")):
         return None
-    return Verdict.error(
-        Reason.RUNTIME_ERROR, "Your code made the program exit before the tests had finished."
-    )
+    return _ended(question, {"signal": outcome.signal}, may_quote=may_quote)
+
+
+def _ended(question: Question, ending: Event, *, may_quote: bool) -> Verdict:
+    """The submission's process ended in the middle of a test. It can choose its signal, so that may be secret."""
+    if ending.get("limit"):
+        return limit_verdict(Limit(ending["limit"]), question_limits(question))
+    if ending.get("lost"):
+        message = "This test needs an object that was lost when an earlier test stopped your code."
+    elif ending.get("is_garbled"):
+        message = "Your code gave the tests a value that they could not read."
+    elif ending.get("signal"):
+        message = f"Your code was ended by {signal_in_words(ending['signal']) if may_quote else 'a signal'}."
+    else:
+        message = "Your code made the program exit before the tests had finished."
+    return Verdict.error(Reason.RUNTIME_ERROR, message)
 
 
 def _students_fault(question: Question, fault: Event, *, may_quote: bool) -> Verdict:

@@ -37,6 +37,10 @@ def tests_call(sandbox: Sandbox, form: Form, uses_unittest: bool, arguments: lis
     return PythonCall("harness.entry", arguments, preload, path)
 
 
+def submission_call(helpers: list[str]) -> PythonCall:
+    return PythonCall("submission", [helpers], COMMON_MODULES)
+
+
 @cache
 def _pytest_entry() -> str:
     versions = [version(name) for name in ("pytest", "pluggy", "iniconfig", "packaging", "pygments")]

@@ -61,6 +61,8 @@ class Question:
     memory_limit: int = 256
     """Megabytes."""
     difficulty: str = ""
+    isolation: str = ""
+    """`apart` or `shared`. Empty until import has tried the reference solution, and graded as apart."""
     # The rest is for `io` questions.
     offered_languages: tuple[str, ...] = ()
     case_files: tuple[CaseFiles, ...] = ()

@@ -66,6 +66,8 @@ class Job:
     """Glob patterns (`**` allowed) of the regular files to bring back from the work folder."""
     channels: Sequence[int] = ()
     """Open descriptors, which the program finds as 3, 4 and so on. The caller still closes its own."""
+    is_timed_outside: bool = False
+    """For a program that waits on another: its wall clock moves only with `Running.set_clock`."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from grading.sandbox.bubblewrap import ENVIRONMENT, Launcher
 from grading.sandbox.cache import cached, prepare
 from grading.sandbox.config import SandboxConfig
 from grading.sandbox.guest_files import PACKAGE
-from grading.sandbox.job import Job, Limit, Outcome, PythonCall, SandboxError
+from grading.sandbox.job import Job, Limit, Limits, Outcome, PythonCall, SandboxError
 
 _MB = 1 << 20
 _PAGE = 4096
@@ -30,10 +30,16 @@ class Running:
         self._link, self._launcher = link, launcher
         self._longest_reply = job.limits.output_bytes + 2 * _scratch(job)[b"/work"] + _MB
         self._outcome: Outcome | None = None
-        link.settimeout(job.limits.wall * _PATIENCE_FACTOR + _PATIENCE_SECONDS)
+        self.patience = job.limits.wall * _PATIENCE_FACTOR + _PATIENCE_SECONDS
+        link.settimeout(self.patience)
 
     def fileno(self) -> int:
         return self._link.fileno()
+
+    def set_clock(self, limits: Limits, wall_seconds_used: float) -> None:
+        """Replace the run's two time limits, and say how long it has kept others waiting."""
+        with suppress(OSError):
+            self._link.sendall(wire.CLOCK.pack(limits.cpu_seconds, limits.wall, wall_seconds_used))
 
     def kill(self) -> None:
         """End the run. `wait` still tells what it printed and used."""
@@ -181,6 +187,7 @@ def _request(job: Job) -> dict[str, object]:
         "wall": job.limits.wall,
         "memory_kb": job.limits.memory_mb * 1024,
         "output": job.limits.output_bytes,
+        "is_timed_outside": job.is_timed_outside,
         "processes": job.limits.processes,
     }
 

@@ -6,21 +6,29 @@ from collections.abc import Callable
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
+from typing import Any
 
 from .. import faults, interpreter
-from . import journal, marks, sharing, slips
+from . import journal, marks, rows, sharing, slips
+from .apart import Apart
 
 
-def main(form: str, entry_point: str, visible_only: bool) -> None:
-    sharing.prepare()
+def main(form: str, entry_point: str, visible_only: bool, brief: dict[str, Any] | None) -> None:
+    """With a `brief` from `grading.python.briefing`, the submission runs in a sandbox of its own."""
+    source = faults.solution_text()
+    if brief is None:
+        sharing.prepare()
+        load = sharing.load
+    else:
+        sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
+        rows.submission = apart = Apart(brief, may_go_on=form != "script")
+        load = apart.load
     sys.path[0] = "/work"
     sys.modules["truemark"] = marks
-    sys.meta_path.insert(0, _SolutionImporter(sharing.load))
-    with open(faults.SOLUTION, "rb") as file:
-        source = file.read()
+    sys.meta_path.insert(0, _SolutionImporter(load))
     code = _run(form, visible_only)
-    journal.record("end", **slips.find(source, entry_point))
     interpreter.flush_streams()
+    journal.record("end", **slips.find(source, entry_point))
     raise SystemExit(code)
 
 
@@ -42,6 +50,9 @@ def _run(form: str, visible_only: bool) -> int:
 
 
 def _record(event: str, error: BaseException) -> None:
+    if rows.submission and (ending := rows.submission.ending()):
+        journal.record("stopped", **ending)
+        return
     journal.record(
         event,
         kind=type(error).__name__,

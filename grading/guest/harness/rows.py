@@ -7,6 +7,10 @@ from typing import NamedTuple
 
 from .. import faults, interpreter, speakers
 from . import journal
+from .apart import Apart
+
+submission: Apart | None = None
+"""Set when it runs apart."""
 
 _HIDDEN_NAME = re.compile(r"(test_?)?hidden", re.IGNORECASE)
 _FRAMEWORK_TALK = re.compile(
@@ -58,9 +62,14 @@ def begin(index: int, test: Planned) -> None:
     journal.record("begin", index=index)
     if test.hidden:
         begin_hidden_tests()
+    if submission:
+        submission.begin_test()
 
 
 def finish(index: int, error: BaseException | None, sides: dict[str, str], context: str = "") -> None:
+    if submission and (ending := submission.ending()):
+        journal.record("result", index=index, passed=False, ending=ending)
+        return
     if error is None:
         journal.record("result", index=index, passed=True, **sides)
         return
@@ -79,4 +88,7 @@ def _tidied(message: str) -> str:
 
 
 def skip(index: int) -> None:
-    journal.record("skip", index=index)
+    if submission and submission.ending():
+        finish(index, None, {})
+    else:
+        journal.record("skip", index=index)

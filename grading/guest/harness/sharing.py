@@ -16,12 +16,7 @@ def prepare() -> None:
 
 
 def load(module: ModuleType) -> None:
-    with open(faults.SOLUTION, "rb") as source:
-        text = source.read().decode()
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise SyntaxError("invalid non-printable character U+0000", (faults.SOLUTION, line, None, ""))
-    code = compile(text, faults.SOLUTION, "exec", dont_inherit=True)
+    code = faults.compiled_solution()
     stdout = sys.stdout
     try:
         exec(code, vars(module))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
 
-def find(source: bytes, entry_point: str) -> dict[str, str]:
+def find(source: str, entry_point: str) -> dict[str, str]:
     """A `hint`, and with it `missing` when the entry point is not there at all."""
     try:
         module = ast.parse(source)

@@ -1,0 +1,94 @@
+"""Things that both sides have a copy of, and that so go by name: library classes, functions and constants."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Collection
+from enum import Enum
+from functools import reduce
+from importlib import import_module
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, ModuleType, WrapperDescriptorType
+from typing import Any
+
+Name = tuple[str, str]
+
+# The tests' side takes classes from these by name. None can open a file, run code or steer a test run.
+_HARMLESS = {
+    "builtins": "bool bytearray bytes complex dict enumerate filter float frozenset int list map object property "
+    "range reversed set slice str tuple type zip Ellipsis NotImplemented",
+    "types": "NoneType FunctionType MethodType GeneratorType CodeType BuiltinFunctionType SimpleNamespace",
+    "abc": "ABC",
+    "collections": "ChainMap Counter OrderedDict UserDict UserList UserString defaultdict deque",
+    "collections.abc": "Collection Container Hashable Iterable Iterator Mapping MutableMapping MutableSequence "
+    "MutableSet Reversible Sequence Set Sized",
+    "dataclasses": "MISSING _FIELD",
+    "datetime": "date datetime time timedelta timezone tzinfo",
+    "decimal": "Decimal",
+    "fractions": "Fraction",
+    "numbers": "Complex Integral Number Rational Real",
+    "re": "Match Pattern",
+}
+_ERROR_MODULES = frozenset(
+    "builtins _csv _queue asyncio.exceptions binascii configparser copy dataclasses decimal graphlib io "  # noqa: SIM905
+    "json.decoder numpy.exceptions numpy.linalg queue re shutil sqlite3 statistics struct subprocess "
+    "xml.etree.ElementTree zipfile".split()
+)
+# Their own names lead nowhere.
+_TYPE_NAMES = {
+    "NoneType": "NoneType",
+    "function": "FunctionType",
+    "method": "MethodType",
+    "generator": "GeneratorType",
+    "code": "CodeType",
+    "builtin_function_or_method": "BuiltinFunctionType",
+}
+_CONSTANTS = (("builtins", "Ellipsis"), ("builtins", "NotImplemented"), ("dataclasses", "MISSING"))
+_MORE_CONSTANTS = (("dataclasses", "_FIELD"), ("sys", "stdout"), ("sys", "stderr"))
+_NAMED_TYPES = (FunctionType, BuiltinFunctionType, MethodDescriptorType, WrapperDescriptorType)
+
+
+def name_of(thing: Any, helpers: Collection[str]) -> Name | None:
+    """`helpers` are the question's own modules that the submission has too."""
+    cls = type(thing)
+    if cls is ModuleType:
+        name = (thing.__name__, "")
+    elif issubclass(cls, type) or cls in _NAMED_TYPES:
+        name = (getattr(getattr(thing, "__objclass__", thing), "__module__", ""), thing.__qualname__)
+        name = ("types", _TYPE_NAMES[name[1]]) if name[0] == "builtins" and name[1] in _TYPE_NAMES else name
+    elif issubclass(cls, Enum):
+        name = (cls.__module__, f"{cls.__qualname__}.{thing.name}")
+    else:
+        return next((name for name in _CONSTANTS + _MORE_CONSTANTS if _loaded(name) is thing), None)
+    package = str(name[0]).partition(".")[0]
+    is_common = package in sys.stdlib_module_names or package == "numpy" or name[0] in helpers
+    return name if is_common and _loaded(name) is thing else None
+
+
+def find(name: Name) -> Any:
+    """None if there is no such thing here."""
+    try:
+        import_module(name[0])
+    except ImportError:
+        return None
+    return _loaded(name)
+
+
+def find_harmless(name: Name, helpers: Collection[str]) -> Any:
+    """Like `find`, for a name that the submission chose."""
+    module, path = name
+    if path in _HARMLESS.get(module, "").split():
+        return find(name)
+    if "_" in (path[:1], path.rpartition(".")[2][:1]) or path.count(".") > (module in helpers):
+        return None
+    if module in _ERROR_MODULES:
+        found = find(name)
+        return found if isinstance(found, type) and issubclass(found, BaseException) else None
+    if module in helpers:
+        found = find(name)
+        return found if isinstance(found, type | Enum) and found.__module__ == module else None
+    return None
+
+
+def _loaded(name: Name) -> Any:
+    steps = name[1].split(".") if name[1] else []
+    return reduce(lambda holder, step: getattr(holder, step, None), steps, sys.modules.get(name[0]))

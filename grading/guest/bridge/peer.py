@@ -1,0 +1,156 @@
+"""One end of the bridge: asks, answers, and waits its turn."""
+
+from __future__ import annotations
+
+import json
+from _thread import RLock
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+from .. import faults
+from . import names
+from .decoder import Decoder, Garbled
+from .encoder import Encoder
+from .operations import OPERATIONS
+from .standins import Mirrors
+from .table import Entry, Table
+
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+
+
+class CannotCross(TypeError):
+    """Its text names the operation, for the question's author."""
+
+
+class Interrupted(BaseException):
+    """The other side is gone. This is never sent back as a reply."""
+
+
+class Peer:
+    """A subclass supplies the transport and, on the tests' side, the guards."""
+
+    def __init__(self, parity: int, helpers: Collection[str]) -> None:
+        self.table = Table(parity)
+        self.helpers = helpers
+        self.mirrors = Mirrors(self)
+        self.turn = RLock()
+        # Hashing a stand-in makes a request while another message is half read or half written.
+        self._unfinished_messages = 0
+
+    def call(self, target: object, arguments: Sequence[Any], options: Mapping[str, Any]) -> Any:
+        return self.request("call", target, len(arguments), *arguments, *chain(*options.items()))
+
+    def attribute(self, target: object, name: str) -> Any:
+        return self.request("get", target, name)
+
+    def operate(self, target: object, name: str, arguments: Sequence[Any]) -> Any:
+        return self.request("special", target, name, *arguments)
+
+    def request(self, verb: str, *values: Any) -> Any:
+        with self.turn:
+            self._send(verb, list(values), [])
+            while True:
+                answer, replied, twins = self._receive()
+                if answer == "return" and len(replied) == 1:
+                    return replied[0]
+                if answer == "raise":
+                    raise self.raised(verb, *self._checked_error(replied))
+                self._answer(answer, replied, twins)
+
+    def perform(self, verb: str, values: list[Any]) -> Any:
+        return OPERATIONS[verb](*values)
+
+    def raised(self, verb: str, error: BaseException, frames: list[faults.Frame]) -> BaseException:
+        faults.note_frames(error, frames)
+        return error
+
+    def find(self, name: names.Name) -> Any:
+        return names.find(name)
+
+    def before_sending(self, thing: object) -> None:
+        """May raise `CannotCross`."""
+
+    def lost(self, stand_in: object) -> BaseException:
+        return CannotCross("this object belongs to no running submission")
+
+    def finish_coroutine(self, coroutine: Any) -> Any:
+        raise NotImplementedError
+
+    def news(self) -> tuple[Any, ...]:
+        """What has changed around this side since its last message, such as files."""
+        return ()
+
+    def hear(self, news: tuple[Any, ...]) -> None:
+        raise NotImplementedError
+
+    def write(self, message: bytes) -> None:
+        raise NotImplementedError
+
+    def read(self) -> bytes:
+        raise NotImplementedError
+
+    def garbled(self, why: str) -> BaseException:
+        return Interrupted(why)
+
+    def _answer(self, verb: str, values: list[Any], twins: list[Entry]) -> None:
+        """Empties `values`, so that what nothing else holds is seen to be unused."""
+        try:
+            outcome, reply = "return", [self.perform(verb, values)]
+        except Interrupted:
+            raise
+        except BaseException as error:
+            outcome, reply = "raise", [error, *chain(*faults.student_frames(error))]
+        values.clear()
+        try:
+            self._send(outcome, reply, twins)
+        except (CannotCross, RecursionError, MemoryError) as error:
+            self._send("raise", [TypeError(*error.args) if isinstance(error, CannotCross) else error], twins)
+
+    def _send(self, verb: str, values: list[Any], twins: list[Entry]) -> None:
+        encoder, is_outermost = Encoder(self), not self._unfinished_messages
+        self._unfinished_messages += 1
+        try:
+            news = self.news() if is_outermost else ()
+            encoded = [encoder.value(news or None), *map(encoder.value, values)]
+            values.clear()
+            del news
+            encoder.check([*twins, *self.table.affordable_twins()] if is_outermost else ())
+        except BaseException:
+            self._take_back(encoder)
+            raise
+        finally:
+            self._unfinished_messages -= 1
+        released = self.table.release(encoder.checked.values()) if is_outermost else []
+        self.write(
+            _to_json([verb, encoded, encoder.nodes, encoder.fills, released]).encode("utf-8", "surrogatepass")
+        )
+
+    def _take_back(self, encoder: Encoder) -> None:
+        """The other side will never hear of this message."""
+        for number, *_ in encoder.fills:
+            self.table.agree(self.table.twins[number], [encoder])
+        for entry in encoder.added:
+            self.table.forget(entry)
+
+    def _receive(self) -> tuple[str, list[Any], list[Entry]]:
+        message, decoder = self.read(), Decoder(self)
+        self._unfinished_messages += 1
+        try:
+            verb, values = decoder.read(message)
+            if not values:
+                raise Garbled("no news")
+            if (news := values.pop(0)) is not None:
+                self.hear(news)
+        except Garbled as error:
+            raise self.garbled(str(error)) from None
+        finally:
+            self._unfinished_messages -= 1
+        return verb, values, decoder.twins
+
+    def _checked_error(self, replied: list[Any]) -> tuple[BaseException, list[faults.Frame]]:
+        frames = list(zip(replied[1::2], replied[2::2], strict=False))
+        is_error = replied and issubclass(type(replied[0]), BaseException)
+        if not is_error or any((type(line), type(function)) != (int, str) for line, function in frames):
+            raise self.garbled("not an exception")
+        return replied[0], frames

@@ -1,0 +1,120 @@
+"""What tests change around a submission rather than in it: patched library functions, input, chance."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Collection
+from importlib import import_module
+from operator import is_
+from typing import Any
+
+PATCHABLE = frozenset(
+    "datetime getpass math os os.path random secrets shutil socket subprocess time urllib.request uuid".split()  # noqa: SIM905
+)
+_getcwd = os.getcwd
+
+
+class Patches:
+    """The tests' side: finds what was replaced since the last look."""
+
+    def __init__(self, modules: Collection[str]) -> None:
+        self._namespaces = {name: vars(import_module(name)) for name in ("builtins", *modules)}
+        self._originals = {name: dict(namespace) for name, namespace in self._namespaces.items()}
+        self._first_stdin, self._first_settings = sys.stdin, _settings()
+        self.start_over()
+
+    def start_over(self) -> None:
+        self._told = {name: dict(original) for name, original in self._originals.items()}
+        self._stdin, self._settings = self._first_stdin, self._first_settings
+
+    def news(self) -> list[tuple[Any, ...]]:
+        news: list[tuple[Any, ...]] = []
+        for module, namespace in self._namespaces.items():
+            told = self._told[module]
+            if all(map(is_, told.values(), namespace.values())):
+                continue
+            for name, earlier in told.items():
+                if (now := namespace.get(name, earlier)) is not earlier and name[:1] != "_":
+                    is_restored = now is self._originals[module][name]
+                    news.append(("patch", module, name) if is_restored else ("patch", module, name, now))
+                told[name] = now
+        if sys.stdin is not self._stdin:
+            self._stdin = sys.stdin
+            news.append(("patch", "sys", "stdin", *([] if sys.stdin is self._first_stdin else [sys.stdin])))
+        if (settings := _settings()) != self._settings:
+            self._settings = settings
+            variables = tuple(item for item in os.environ.items() if not item[0].startswith("PYTEST"))
+            news.append(("settings", *settings[:3], variables))
+        return news
+
+
+def _settings() -> tuple[Any, ...]:
+    try:
+        folder = _getcwd()
+    except OSError:
+        folder = "/work"
+    return folder, tuple(sys.argv), sys.getrecursionlimit(), dict(getattr(os.environ, "_data", os.environ))
+
+
+class Patched:
+    """The submission's side: does the same."""
+
+    def __init__(self) -> None:
+        self._originals: dict[tuple[str, str], Any] = {}
+        self._recursion_limit = sys.getrecursionlimit()
+
+    def patch(self, module: str, name: str, *replacement: Any) -> None:
+        holder = import_module(module)
+        original = self._originals.setdefault((module, name), getattr(holder, name, None))
+        setattr(holder, name, replacement[0] if replacement else original)
+
+    def settings(self, folder: str, argv: tuple[str, ...], recursion_limit: int, variables: Any) -> None:
+        os.makedirs(folder, exist_ok=True)
+        os.chdir(folder)
+        sys.argv[:] = argv
+        if recursion_limit != self._recursion_limit:
+            sys.setrecursionlimit(recursion_limit)
+            self._recursion_limit = recursion_limit
+        os.environ.clear()
+        os.environ.update(variables)
+
+
+class Chance:
+    """Keeps `random` in step, but only once the tests have seeded it: until then its state is their secret."""
+
+    def __init__(self) -> None:
+        self._generator: Any = None
+        self._agreed: tuple[Any, ...] = (None, (), None)
+
+    @property
+    def is_shared(self) -> bool:
+        return self._generator is not None
+
+    def share_once_seeded(self) -> None:
+        module: Any = import_module("random")
+
+        def sharing(seed: Callable[..., None]) -> Callable[..., None]:
+            def seeded(*arguments: Any, **options: Any) -> None:
+                seed(*arguments, **options)
+                self._generator = module._inst
+
+            return seeded
+
+        module.seed, module.setstate = sharing(module.seed), sharing(module.setstate)
+
+    def start_over(self) -> None:
+        self._agreed = (None, (), None)
+
+    def news(self) -> list[tuple[Any, ...]]:
+        if self._generator is None or (state := self._generator.getstate()) == self._agreed:
+            return []
+        # Most draws move only the position, which is the last of the state's words.
+        words = state[1][-1:] if state[1][:-1] == self._agreed[1][:-1] else state[1]
+        self._agreed = state
+        return [("chance", state[0], words, state[2])]
+
+    def take(self, version: int, words: tuple[int, ...], next_gauss: float | None) -> None:
+        self._generator = import_module("random")._inst
+        self._agreed = (version, self._agreed[1][:-1] + words if len(words) == 1 else words, next_gauss)
+        self._generator.setstate(self._agreed)

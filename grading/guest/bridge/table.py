@@ -1,0 +1,116 @@
+"""Everything that both sides know by number, and when to forget it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from operator import is_
+from sys import getrefcount
+from typing import Any
+
+from .kinds import Container
+
+# Looking for changes in every twin at every turn is exact, but its cost grows with what the sides share. It
+# is paid from an allowance, counted in items. When that runs low, a turn checks only what it mentions.
+_FIRST_ALLOWANCE, _ALLOWANCE_PER_TURN, _COST_PER_TWIN = 4_000_000, 600, 40
+_FEW = 16
+
+
+class Entry:
+    __slots__ = ("container", "is_lent", "number", "seen", "thing")
+
+    def __init__(self, number: int, thing: Any, container: Container | None, is_lent: bool) -> None:
+        self.number, self.thing, self.container = number, thing, container
+        self.is_lent = is_lent
+        """The other side has a stand-in for it, so only that side can say that it is no longer needed."""
+        self.seen: list[Any] | None = None
+        """A twin's items when the two sides last agreed."""
+
+    def differs_from(self, items: list[Any]) -> bool:
+        if self.seen is None or len(self.seen) != len(items):
+            return True
+        # By identity, since 1 == True, and since comparing stand-ins would call the other side.
+        return (
+            not all(map(is_, self.seen, items))
+            if self.container and self.container.holds_objects
+            else (self.seen != items)
+        )
+
+
+class Table:
+    def __init__(self, parity: int) -> None:
+        """One side numbers its entries evenly and the other oddly."""
+        self.parity = parity
+        self.by_number: dict[int, Entry] = {}
+        self.by_identity: dict[int, Entry] = {}
+        self.twins: dict[int, Entry] = {}
+        self._last_number = parity
+        self._allowance, self._sweep_cost, self._size_after_sweep = _FIRST_ALLOWANCE, 0, 0
+
+    def add(self, thing: Any, container: Container | None = None, *, is_lent: bool = False) -> Entry:
+        self._last_number += 2
+        return self._put(Entry(self._last_number, thing, container, is_lent))
+
+    def adopt(self, number: int, thing: Any, container: Container | None = None) -> Entry:
+        if type(number) is not int or number % 2 == self.parity or number in self.by_number:
+            raise ValueError("not a new number of the other side's")
+        return self._put(Entry(number, thing, container, False))
+
+    def forget(self, entry: Entry) -> None:
+        self.by_number.pop(entry.number, None)
+        if self.by_identity.get(id(entry.thing)) is entry:
+            del self.by_identity[id(entry.thing)]
+        if self.twins.pop(entry.number, None):
+            self.agree(entry, [])
+            self._sweep_cost -= _COST_PER_TWIN
+        entry.thing = entry.container = None
+
+    def agree(self, entry: Entry, items: list[Any]) -> None:
+        self._sweep_cost += len(items) - len(entry.seen or ())
+        entry.seen = items
+
+    def affordable_twins(self) -> list[Entry]:
+        self._allowance += _ALLOWANCE_PER_TURN
+        if self._sweep_cost > self._allowance:
+            return []
+        self._allowance -= self._sweep_cost
+        return list(self.twins.values())
+
+    def release(self, checked: Iterable[Entry]) -> list[int]:
+        """Forget what nothing on this side refers to any more. Twins must have been checked for changes."""
+        entries = list(checked)
+        others = len(self.by_number) - len(self.twins)
+        if is_sweep := others <= _FEW or others > 2 * self._size_after_sweep:
+            entries += [
+                entry for entry in self.by_number.values() if not entry.container and not entry.is_lent
+            ]
+        released = []
+        # Twice, since a container that goes may have been the last to hold an earlier one.
+        for _ in range(2):
+            for entry in entries:
+                if (
+                    not entry.is_lent
+                    and getrefcount(entry.thing) <= _UNUSED
+                    and entry.number in self.by_number
+                ):
+                    released.append(entry.number)
+                    self.forget(entry)
+            if not released:
+                break
+        if is_sweep:
+            self._size_after_sweep = len(self.by_number) - len(self.twins)
+        return released
+
+    def _put(self, entry: Entry) -> Entry:
+        self.by_number[entry.number] = self.by_identity[id(entry.thing)] = entry
+        if entry.container:
+            self.twins[entry.number] = entry
+            self._sweep_cost += _COST_PER_TWIN
+        return entry
+
+
+def _references_when_unused() -> int:
+    entry = Entry(0, [], None, False)
+    return getrefcount(entry.thing)
+
+
+_UNUSED = _references_when_unused()

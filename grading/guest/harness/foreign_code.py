@@ -1,0 +1,81 @@
+"""Stops tests from running the submission's text in their own sandbox, as `exec`, `runpy` or `pickle` would."""
+
+import ast
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from .. import faults
+from ..bridge.peer import CannotCross
+from ..bridge.standins import is_stand_in
+
+_STARTS_A_PROGRAM = frozenset({"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"})
+_RUNNERS = frozenset({"runpy", "doctest", "code", "timeit"})
+_PLAIN_NODES = (
+    *(ast.Expression, ast.Call, ast.keyword, ast.Constant, ast.Load, ast.Starred),
+    *(ast.List, ast.Tuple, ast.Set, ast.Dict, ast.UnaryOp, ast.unaryop, ast.BinOp, ast.operator),
+)
+_PLAIN_NAMES = frozenset({"set", "frozenset", "float", "range", "Decimal", "Fraction", "datetime", "date"})
+
+
+class Guard:
+    """An audit hook."""
+
+    def __init__(self, tests: str, refuse: Callable[[str], None]) -> None:
+        self._tests, self._refuse = tests, refuse
+        self._is_looking = False
+
+    def notice(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "compile" and not self._is_looking:
+            caller = sys._getframe(2)
+            if _runs_what_it_compiles(caller) and not self._is_harmless(arguments[0], caller):
+                self._stop("running text from the submission with eval, exec, runpy or doctest")
+        elif event == "exec" and str(getattr(arguments[0], "co_filename", "")).endswith("solution.py"):
+            self._stop("loading solution.py by its path instead of with `import solution`")
+        elif event in _STARTS_A_PROGRAM:
+            self._stop("starting a program from the tests")
+        elif event == "pickle.find_class":
+            self._stop("unpickling objects")
+
+    def _stop(self, operation: str) -> None:
+        self._refuse(operation)
+        raise CannotCross(f"{operation} needs `isolation: shared`")
+
+    def _is_harmless(self, source: object, caller: FrameType) -> bool:
+        """The author's own words, or no more than `eval(repr(x))` needs: literals and the submission's classes."""
+        text = source.decode(errors="replace") if isinstance(source, bytes) else source
+        if not isinstance(text, str):
+            return False
+        if text.strip() in self._tests:
+            return True
+        self._is_looking = True
+        try:
+            nodes = list(ast.walk(ast.parse(text.strip(), mode="eval")))
+        except (SyntaxError, ValueError):
+            return False
+        finally:
+            self._is_looking = False
+        scope = {**vars(sys.modules["builtins"]), **caller.f_globals, **caller.f_locals}
+        return all(_is_plain(node, scope) for node in nodes)
+
+
+def _runs_what_it_compiles(caller: FrameType) -> bool:
+    file = caller.f_code.co_filename
+    return (file.startswith("/work/") and file != faults.SOLUTION) or caller.f_globals.get(
+        "__name__"
+    ) in _RUNNERS
+
+
+def _is_plain(node: ast.AST, scope: dict[str, Any]) -> bool:
+    if isinstance(node, ast.Name):
+        is_solution = node.id == "solution" or is_stand_in(scope.get(node.id))
+        return is_solution or node.id in _PLAIN_NAMES or (node.id not in scope and node.id[:1] != "_")
+    if isinstance(node, ast.Attribute):
+        is_on_a_name = isinstance(node.value, ast.Name)
+        return (
+            is_on_a_name
+            and node.attr[:1] != "_"
+            and (node.value.id == "solution" or node.attr in _PLAIN_NAMES)
+        )  # type: ignore[attr-defined]
+    return isinstance(node, _PLAIN_NODES)

@@ -1,0 +1,151 @@
+"""The tests' line to the submission's sandbox, and to the worker that starts and times it."""
+
+import _socket
+import json
+import os
+import select
+import struct
+import sys
+from codecs import utf_8_decode as _decode
+from time import thread_time
+from typing import Any
+
+from .. import speakers, wire
+from ..bridge.decoder import MAX_MESSAGE_BYTES
+
+_WORKER, _FIRST_CHANNELS = 4, [5, 6, 7]
+_TICK_MS = 20
+_REPORT_EVERY_SECONDS = 0.05
+_LENGTH = struct.Struct("=I")
+
+
+class Cut(Exception):
+    """The submission's end is closed, or it sent or printed too much."""
+
+    def __init__(self, limit: str = "") -> None:
+        self.limit = limit
+
+
+class Line:
+    def __init__(self, output_bytes: int) -> None:
+        self._worker = _socket.socket(fileno=_WORKER)
+        self._room = output_bytes
+        # A test may capture descriptor 1, and the marks are not for it.
+        self._marks = os.dup(1)
+        self._connect(_FIRST_CHANNELS)
+
+    def send(self, message: bytes) -> None:
+        started = thread_time()
+        unsent = memoryview(wire.frame(message))
+        while unsent:
+            try:
+                unsent = unsent[self._link.send(unsent) :]
+            except BlockingIOError:
+                self._wait(select.POLLOUT)
+            except OSError:
+                self._relay_the_rest()
+                raise Cut from None
+        self.charge(thread_time() - started)
+
+    def receive(self) -> bytes:
+        while True:
+            if len(self._received) >= _LENGTH.size:
+                end = _LENGTH.size + _LENGTH.unpack_from(self._received)[0]
+                if end > MAX_MESSAGE_BYTES:
+                    raise Cut("memory")
+                if end <= len(self._received):
+                    message = bytes(self._received[_LENGTH.size : end])
+                    del self._received[:end]
+                    return message
+            self._wait(select.POLLIN)
+            try:
+                chunk = self._link.recv(1 << 16)
+            except OSError:
+                chunk = b""
+            if not chunk:
+                self._relay_the_rest()
+                raise Cut
+            self._received += chunk
+
+    def charge(self, seconds: float) -> None:
+        """The bridge costs the submission about what it costs this side, and that is not the student's time."""
+        self._overhead += seconds
+        if self._overhead + self._waited - self._reported > _REPORT_EVERY_SECONDS:
+            self._reported = self._overhead + self._waited
+            self._tell("clock", overhead=self._overhead, waited=self._waited)
+
+    def hang_up(self) -> dict[str, Any]:
+        """End the submission, if it has not ended, and learn how it did."""
+        self._tell("end")
+        ending: dict[str, Any] = json.loads(wire.receive_frame(self._worker))
+        self._link.close()
+        for pipe in self._pipes:
+            os.close(pipe)
+        return ending
+
+    def dial_again(self) -> None:
+        self._tell("start")
+        self._connect(wire.receive_descriptors(self._worker))
+
+    def _connect(self, channels: list[int]) -> None:
+        for channel in channels:
+            os.set_blocking(channel, False)
+            os.set_inheritable(channel, False)
+        self._link = _socket.socket(fileno=channels[0])
+        self._pipes = dict(zip(channels[1:], ("stdout", "stderr"), strict=True))
+        self._received = bytearray()
+        self._unfinished = dict.fromkeys(self._pipes, b"")
+        self._overhead = self._waited = self._reported = 0.0
+        # The link comes first: by the time that it is found ready, what was printed before is in the pipes.
+        self._poller = select.poll()
+        for channel in channels:
+            self._poller.register(channel, select.POLLIN)
+
+    def _tell(self, topic: str, **details: float) -> None:
+        self._worker.sendall(wire.frame(json.dumps({"topic": topic, **details}).encode()))
+
+    def _wait(self, until: int) -> None:
+        self._poller.modify(self._link, until)
+        while True:
+            ready = [channel for channel, _ in self._poller.poll(_TICK_MS)]
+            for pipe in self._pipes:
+                if pipe in ready and not self._relay(pipe):
+                    self._poller.unregister(pipe)
+            if self._link.fileno() in ready:
+                return
+            if not ready:
+                self._waited += _TICK_MS / 1000
+                self.charge(0)
+
+    def _relay_the_rest(self) -> None:
+        for pipe in self._pipes:
+            self._relay(pipe)
+
+    def _relay(self, pipe: int) -> bool:
+        """Print what the submission printed, to wherever the tests now send output. False once it is closed."""
+        try:
+            chunk = os.read(pipe, 1 << 16)
+        except BlockingIOError:
+            return True
+        data = self._unfinished[pipe] + chunk[: max(self._room, 0)]
+        self._room -= len(chunk)
+        text, used = _decode(data, "backslashreplace", not chunk)
+        self._unfinished[pipe] = data[used:]
+        stream = getattr(sys, self._pipes[pipe])
+        if text and stream is not None:
+            _flush(stream)
+            os.write(self._marks, speakers.STUDENT)
+            try:
+                stream.write(text)
+                _flush(stream)
+            finally:
+                os.write(self._marks, speakers.TESTS)
+        if self._room < 0:
+            raise Cut("output")
+        return bool(chunk)
+
+
+def _flush(stream: Any) -> None:
+    for each in (sys.__stdout__, stream):
+        if hasattr(each, "flush") and getattr(each, "closed", False) is not True:
+            each.flush()

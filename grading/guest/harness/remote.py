@@ -1,0 +1,183 @@
+"""The tests' side of the bridge, with its guards."""
+
+import os
+from time import thread_time
+from typing import TYPE_CHECKING, Any
+
+from .. import faults, interpreter
+from ..bridge import lending, names, standins
+from ..bridge.decoder import Garbled
+from ..bridge.peer import CannotCross, Interrupted, Peer
+from ..bridge.surroundings import Chance, Patches
+from ..bridge.table import Table
+from ..bridge.trust import Trust
+from . import journal
+from .line import Cut, Line
+from .shelf import Shelf
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+# Each time-out holds a worker for the whole time limit, so only so many are waited for.
+_MOST_TIME_OUTS, _MOST_ENDINGS = 4, 25
+_MOST_REFUSALS = 5
+_leave = os._exit
+
+
+class Ended(Interrupted):
+    """The submission's process is gone. `ending` says how, in the terms of the worker's `Outcome`."""
+
+    def __init__(self, ending: dict[str, Any]) -> None:
+        super().__init__("The submission is no longer running.")
+        self.ending = ending
+
+
+class Remote(Peer):
+    def __init__(self, brief: dict[str, Any], may_go_on: bool) -> None:
+        super().__init__(0, brief["helpers"])
+        self.trust = Trust(brief["reference_words"], brief["unforeseen_names"])
+        self.ended: Ended | None = None
+        self.is_running = True
+        self._line, self.shelf = Line(brief["output_bytes"]), Shelf(brief["private_files"])
+        self._chance = Chance()
+        if "random" in brief["watched_modules"]:
+            self._chance.share_once_seeded()
+        self._patches = Patches(brief["watched_modules"])
+        self._may_go_on = may_go_on
+        self._endings: list[dict[str, Any]] = []
+        self._refusals: set[str] = set()
+        self._cpu_mark = 0.0
+
+    def start_again(self) -> None:
+        self._line.dial_again()
+        self.table, self.is_running = Table(0), True
+        self._unfinished_messages = 0
+        for part in (self.shelf, self._patches, self._chance):
+            part.start_over()
+
+    def request(self, verb: str, *values: Any) -> Any:
+        if not self.is_running:
+            raise self.ended or self.lost(None)
+        self._cpu_mark = thread_time()
+        return super().request(verb, *values)
+
+    def attribute(self, target: object, name: str) -> Any:
+        if type(type(target)) is standins.Mirror and not self.trust.may_ask(target, name):
+            if (member := standins.local_member(type(target), name)) is not None:
+                return member.__get__(target) if hasattr(type(member), "__get__") else member
+            self.refuse(
+                f"using `.{name}` of a {type(target).__name__}, which the reference solution never mentions"
+            )
+            raise AttributeError(f"'{type(target).__name__}' object has no attribute '{name}'")
+        return super().attribute(target, name)
+
+    def operate(self, target: object, name: str, arguments: "Sequence[Any]") -> Any:
+        result = self.trust.operate(
+            target, name, arguments, lambda *asked: self.request("special", target, *asked)
+        )
+        if result is NotImplemented and not all(map(standins.is_stand_in, arguments)):
+            self.refuse(
+                f"`{name}` between a {type(target).__name__} and the tests' {type(arguments[0]).__name__}"
+            )
+        return result
+
+    def perform(self, verb: str, values: list[Any]) -> Any:
+        entry = self.table.by_identity.get(id(values[0])) if values else None
+        if entry is None or not entry.is_lent or not lending.is_allowed(verb, values):
+            name = values[1] if len(values) > 1 and type(values[1]) is str else verb
+            what = f"`{name[:80]}` of the tests' {type(values[0]).__name__ if values else 'object'}"
+            self.refuse(f"the submission's use of {what}")
+            raise AttributeError(f"{what} is out of a submission's reach")
+        result = super().perform(verb, values)
+        return dict(result) if verb == "get" and values[1] == "__dict__" else result
+
+    def raised(self, verb: str, error: BaseException, frames: list[faults.Frame]) -> BaseException:
+        if (
+            verb == "call"
+            and isinstance(error, StopIteration)
+            and not self.trust.expects("next", "__next__", "yield")
+        ):
+            # It would quietly end a `map` over the test cases.
+            error = RuntimeError("your function raised StopIteration")
+        return super().raised(verb, error, frames)
+
+    def find(self, name: names.Name) -> Any:
+        return names.find_harmless((str.__str__(name[0]), str.__str__(name[1])), self.helpers)
+
+    def before_sending(self, thing: object) -> None:
+        try:
+            lending.refuse_innards(thing)
+        except CannotCross as refusal:
+            self.refuse(str(refusal))
+            raise
+
+    def lost(self, stand_in: object) -> BaseException:
+        self.ended = self.ended or Ended({"lost": True})
+        return self.ended
+
+    def finish_coroutine(self, coroutine: Any) -> Any:
+        try:
+            coroutine.send(None)
+        except StopIteration as finished:
+            return finished.value
+        coroutine.close()
+        self.refuse("a coroutine of the tests' that waits for something")
+        raise TypeError("a coroutine of the tests' cannot wait while the submission runs")
+
+    def news(self) -> tuple[Any, ...]:
+        return (*self.shelf.news(), *self._patches.news(), *self._chance.news())
+
+    def hear(self, news: tuple[Any, ...]) -> None:
+        try:
+            for topic, *details in tuple.__iter__(news):
+                if topic == "file":
+                    self.shelf.take(*details)
+                elif topic == "chance" and self._chance.is_shared and self.trust.expects("random"):
+                    self._chance.take(*details)
+        except Exception as error:
+            raise Garbled(repr(error)[:200]) from None
+
+    def write(self, message: bytes) -> None:
+        try:
+            if named := self.shelf.named_in(message):
+                self._line.send(named)
+            self._line.send(message)
+        except Cut as cut:
+            raise self._end(cut.limit) from None
+
+    def read(self) -> bytes:
+        try:
+            message = self._line.receive()
+        except Cut as cut:
+            raise self._end(cut.limit) from None
+        self.shelf.note_guesses(message)
+        self._line.charge(max(0.0, min(thread_time() - self._cpu_mark, 1.0)))
+        self._cpu_mark = thread_time()
+        return message
+
+    def garbled(self, why: str) -> BaseException:
+        self.refuse(f"a value that could not be read ({why})")
+        return self._end("", is_garbled=True)
+
+    def refuse(self, operation: str) -> None:
+        """Kept for the author, in case the reference solution fails because of it."""
+        if operation not in self._refusals and len(self._refusals) < _MOST_REFUSALS:
+            self._refusals.add(operation)
+            journal.record("refused", operation=operation[:300])
+
+    def _end(self, limit: str, is_garbled: bool = False) -> Ended:
+        if self.is_running:
+            self.is_running = False
+            ending = self._line.hang_up() | ({"limit": limit} if limit else {}) | {"is_garbled": is_garbled}
+            self._endings.append(ending)
+            self.ended = Ended(ending)
+            time_outs = sum(earlier["limit"] in ("cpu", "wall") for earlier in self._endings)
+            is_hopeless = (
+                limit == "output" or time_outs >= _MOST_TIME_OUTS or len(self._endings) >= _MOST_ENDINGS
+            )
+            if is_hopeless or not self._may_go_on:
+                # Not by an exception, which the tests might catch and take for the one that they expected.
+                journal.record("stopped", **ending)
+                interpreter.flush_streams()
+                _leave(1)
+        return self.ended or Ended({"lost": True})

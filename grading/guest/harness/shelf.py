@@ -1,0 +1,63 @@
+"""The tests' side of the shared folders: which of the question's files the submission gets, and what it may write."""
+
+import json
+import os
+from collections.abc import Collection
+from typing import Any
+
+from .. import faults
+from ..bridge.files import ROOTS, Folders, copy_of
+
+# The tests' side could be made to import or obey these.
+_CODE = (".py", ".pyc", ".pyo", ".pth", ".so", ".zip", ".egg")
+
+
+class Shelf:
+    def __init__(self, private: Collection[str]) -> None:
+        self.folders = Folders()
+        self._private = {f"/work/{path}" for path in private}
+        self._nameable = {path: _spellings(path) for path in self._private if not path.endswith(".py")}
+        self._to_send: set[str] = set()
+
+    def start_over(self) -> None:
+        self._to_send = set(self.folders.copied)
+
+    def news(self) -> list[tuple[Any, ...]]:
+        changes = [*map(copy_of, sorted(self._to_send)), *self.folders.changes()]
+        self._to_send.clear()
+        return [("file", *change) for change in changes if change[0] not in (*self._private, faults.TESTS)]
+
+    def take(self, path: str, mode: int, content: bytes) -> None:
+        if (type(path), type(mode), type(content)) != (str, int, bytes):
+            raise TypeError("not a change to a file")
+        is_inside = path.startswith(tuple(f"{root}/" for root in ROOTS)) and os.path.realpath(path) == path
+        is_ours = any(f"{own}/".startswith(f"{path}/") for own in self._private)
+        if is_inside and not is_ours and not path.endswith(_CODE):
+            self.folders.apply(path, mode, content)
+
+    def named_in(self, message: bytes) -> bytes:
+        """A message that hands over each private file whose name the tests are about to pass, if there is any."""
+        named = [
+            path for path, spellings in self._nameable.items() if any(name in message for name in spellings)
+        ]
+        if not named:
+            return b""
+        for path in named:
+            del self._nameable[path]
+            self._private.remove(path)
+            self.folders.copied.add(path)
+        files = [(path, mode, content.decode("latin-1")) for path, mode, content in map(copy_of, named)]
+        return b"!" + json.dumps(files).encode()
+
+    def note_guesses(self, message: bytes) -> None:
+        """A name that the submission said first may only be coming back to it."""
+        for spellings in self._nameable.values():
+            spellings -= {name for name in spellings if name.strip(b'"/') in message}
+
+
+def _spellings(path: str) -> set[bytes]:
+    """The file's path and those of its folders, as they look in a message."""
+    parts = path.split("/")[2:]
+    paths = ["/".join(parts[:count]) for count in range(1, len(parts) + 1)]
+    forms = (f"{start}{name}{end}" for name in paths for start in ("", "./", "/work/") for end in ("", "/"))
+    return {json.dumps(form, ensure_ascii=False).encode() for form in forms}

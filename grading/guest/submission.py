@@ -1,0 +1,96 @@
+"""The submission's side of the bridge: loads `solution.py` when asked, and answers until the tests are done."""
+
+import _socket
+import json
+import os
+import sys
+from types import ModuleType
+from typing import Any
+
+from . import faults, interpreter, wire
+from .bridge.files import Folders
+from .bridge.peer import Peer
+from .bridge.surroundings import Chance, Patched
+
+_LINK, _STDOUT, _STDERR = 3, 4, 5
+_leave = os._exit
+
+
+def main(helpers: list[str]) -> None:
+    for given, standard in ((_STDOUT, 1), (_STDERR, 2)):
+        os.dup2(given, standard)
+        os.close(given)
+    # So that what was printed before an endless loop is not lost with it.
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    sys.path[0] = "/work"
+    interpreter.new_main(faults.TESTS)
+    _Submission(helpers).serve()
+
+
+class _Submission(Peer):
+    def __init__(self, helpers: list[str]) -> None:
+        super().__init__(1, helpers)
+        os.set_inheritable(_LINK, False)
+        self._link = _socket.socket(fileno=_LINK)
+        self._folders, self._patched, self._chance = Folders(), Patched(), Chance()
+        self._loop: Any = None
+        self._depth = 0
+        sys.addaudithook(self._folders.notice)
+
+    def serve(self) -> None:
+        with self.turn:
+            while True:
+                self._answer(*self._receive())
+
+    def perform(self, verb: str, values: list[Any]) -> Any:
+        # While a call runs, any of the student's threads may take a turn to call back.
+        is_outermost, self._depth = self._depth == 0, self._depth + 1
+        if is_outermost:
+            self.turn.release()
+        try:
+            return self._load(*values) if verb == "load" else super().perform(verb, values)
+        finally:
+            if is_outermost:
+                self.turn.acquire()
+            self._depth -= 1
+
+    def finish_coroutine(self, coroutine: Any) -> Any:
+        import asyncio
+
+        self._loop = self._loop or asyncio.new_event_loop()
+        return self._loop.run_until_complete(coroutine)
+
+    def news(self) -> tuple[Any, ...]:
+        interpreter.flush_streams()
+        return (*(("file", *change) for change in self._folders.changes()), *self._chance.news())
+
+    def hear(self, news: tuple[Any, ...]) -> None:
+        listeners: dict[str, Any] = {
+            "file": self._folders.apply,
+            "patch": self._patched.patch,
+            "settings": self._patched.settings,
+            "chance": self._chance.take,
+        }
+        for topic, *details in news:
+            listeners[topic](*details)
+
+    def write(self, message: bytes) -> None:
+        self._link.sendall(wire.frame(message))
+
+    def read(self) -> bytes:
+        try:
+            while (message := wire.receive_frame(self._link)).startswith(b"!"):
+                # Files of the question's, which the next message names.
+                for path, mode, content in json.loads(message[1:]):
+                    self._folders.apply(path, mode, content.encode("latin-1"))
+            return message
+        except (EOFError, OSError):
+            _leave(0)
+
+    def _load(self, is_reload: bool) -> object:
+        if not is_reload or "solution" not in sys.modules:
+            sys.modules["solution"] = ModuleType("solution")
+        module = sys.modules["solution"]
+        module.__file__ = faults.SOLUTION
+        exec(faults.compiled_solution(), vars(module))
+        return module
