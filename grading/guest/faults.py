@@ -108,5 +108,6 @@ def hint_for(error: BaseException) -> str:
 
 def _step(frame: Frame, times: int) -> str:
     line, function = frame
-    text = f'  File "solution.py", line {line}, in {function[:200]}\n    {linecache.getline(SOLUTION, min(line, 1 << 30)).strip()[:200]}'
+    source = linecache.getline(SOLUTION, min(line, 1 << 30)).strip()
+    text = f'  File "solution.py", line {line}, in {function[:200]}\n    {source[:200]}'
     return f"{text}\n  [repeated {times - 1} more times]" if times > 1 else text

@@ -4,6 +4,7 @@ import _socket
 import json
 import os
 import sys
+from operator import is_
 from types import ModuleType
 from typing import Any
 
@@ -35,6 +36,8 @@ class _Submission(Peer):
         self._folders, self._patched, self._chance = Folders(), Patched(), Chance()
         self._loop: Any = None
         self._depth = 0
+        self._module = ModuleType("solution")
+        self._fetched: dict[str, object] = {}
         sys.addaudithook(self._folders.notice)
 
     def serve(self) -> None:
@@ -48,7 +51,10 @@ class _Submission(Peer):
         if is_outermost:
             self.turn.release()
         try:
-            return self._load(*values) if verb == "load" else super().perform(verb, values)
+            result = self._load(*values) if verb == "load" else super().perform(verb, values)
+            if verb == "get" and values[0] is self._module:
+                self._fetched[values[1]] = result
+            return result
         finally:
             if is_outermost:
                 self.turn.acquire()
@@ -62,7 +68,11 @@ class _Submission(Peer):
 
     def news(self) -> tuple[Any, ...]:
         interpreter.flush_streams()
-        return (*(("file", *change) for change in self._folders.changes()), *self._chance.news())
+        news = [("file", *change) for change in self._folders.changes()] + self._chance.news()
+        if not all(map(is_, map(vars(self._module).get, self._fetched), self._fetched.values())):
+            self._fetched.clear()
+            news.append(("rebound",))
+        return tuple(news)
 
     def hear(self, news: tuple[Any, ...]) -> None:
         listeners: dict[str, Any] = {
@@ -90,7 +100,7 @@ class _Submission(Peer):
     def _load(self, is_reload: bool) -> object:
         if not is_reload or "solution" not in sys.modules:
             sys.modules["solution"] = ModuleType("solution")
-        module = sys.modules["solution"]
+        module = self._module = sys.modules["solution"]
         module.__file__ = faults.SOLUTION
         exec(faults.compiled_solution(), vars(module))
         return module

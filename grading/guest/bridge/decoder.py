@@ -122,10 +122,8 @@ class Decoder:
         mirror = self._peer.mirrors.for_instances_of(self._thing(cls))
         base: Any = kinds.content_base(mirror)
         kind, parts = kinds.BASES.get(base, ""), self._parts(content)
-        if kind in VALUES:
-            thing = base.__new__(mirror, VALUES[kind].make(*parts))
-        else:
-            thing = (base or object).__new__(mirror)
+        value = [VALUES[kind].make(*parts)] if kind in VALUES else []
+        thing = (base or object).__new__(mirror, *value)
         self._table.adopt(number, thing, CONTAINERS.get(kind))
         if base in (defaultdict, deque):
             base.__init__(thing, *parts)

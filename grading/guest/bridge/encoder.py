@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 # Immutable values get a number too, so that `is` holds for them, until a message has this many nodes.
 _NUMBERED_VALUES = 64
 _LONGEST_CHAIN = 5
-_NEVER_NESTED = {str}, {bool}, {type(None)}, set()
+_SHORT = 6
+_NEVER_NESTED: tuple[set[type], ...] = {str}, {bool}, {type(None)}, set()
 
 
 class Encoder:
@@ -52,6 +53,8 @@ class Encoder:
         return self._done[id(thing)][0]
 
     def values(self, things: Sequence[Any]) -> list[Any]:
+        if len(things) < _SHORT:
+            return list(map(self.value, things))
         types = set(map(type, things))
         if (
             types in _NEVER_NESTED
@@ -104,7 +107,8 @@ class Encoder:
 
     def _describe(self, thing: Any) -> list[Any]:
         if entry := self._table.by_identity.get(id(thing)):
-            self._to_check.append(thing)
+            if entry.container or type(thing) is tuple:
+                self._to_check.append(thing)
             return ["known", entry.number]
         if standins.is_stand_in(thing):
             raise self._peer.lost(thing)

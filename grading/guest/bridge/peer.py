@@ -54,6 +54,13 @@ class Peer:
                 answer, replied, twins = self._receive()
                 if answer == "return" and len(replied) == 1:
                     return replied[0]
+                if (
+                    answer == "same"
+                    and len(replied) == 1
+                    and type(replied[0]) is int
+                    and 0 <= replied[0] < len(values)
+                ):
+                    return values[replied[0]]
                 if answer == "raise":
                     raise self.raised(verb, *self._checked_error(replied))
                 self._answer(answer, replied, twins)
@@ -97,6 +104,12 @@ class Peer:
         """Empties `values`, so that what nothing else holds is seen to be unused."""
         try:
             outcome, reply = "return", [self.perform(verb, values)]
+            if type(reply[0]) in (int, float, str):
+                # So that `f(x) is x` holds even for what is copied as a bare value.
+                for index in range(len(values)):
+                    if values[index] is reply[0]:
+                        outcome, reply = "same", [index]
+                        break
         except Interrupted:
             raise
         except BaseException as error:

@@ -115,7 +115,7 @@ class Mirrors:
             raise TypeError("its instances cross by value")
         if cls not in self._of_local:
             namespace = {"__module__": cls.__module__, "__qualname__": cls.__qualname__}
-            is_hashable = cls.__hash__ is not None  # type: ignore[comparison-overlap]
+            is_hashable = cls.__hash__ is not None
             self._of_local[cls] = self._make(
                 cls.__name__, [cls], _members_of(cls), namespace, is_hashable, cls
             )
@@ -149,7 +149,7 @@ class Mirrors:
                 function if owner is None else MethodType(function, owner)
             )
         mirror: type = type.__new__(Mirror, name, tuple(parents), namespace)
-        for key, member in namespace.items():
+        for member in namespace.values():
             if type(member) is _Member:
                 member.owner = poses_as or mirror
         return mirror
@@ -186,6 +186,9 @@ def _special(name: str) -> Callable[..., Any]:
         peer = info(type(thing)).peer
         if name == "__call__":
             return peer.call(thing, arguments, options)
+        if name in ("__exit__", "__aexit__"):
+            # A traceback leads to every frame that it passed through.
+            arguments = (*arguments[:2], None)
         return peer.operate(thing, name, () if name == "__deepcopy__" else arguments)
 
     forward.__name__ = name
@@ -237,5 +240,5 @@ def recognise_enums() -> None:
             enum.__module__ == "enum" and ("enum", enum.__name__) in names
         )
 
-    EnumType.__subclasscheck__ = is_subclass  # type: ignore[method-assign,assignment]
-    EnumType.__instancecheck__ = lambda enum, thing: is_subclass(enum, type(thing))  # type: ignore[method-assign,assignment]
+    EnumType.__subclasscheck__ = is_subclass  # type: ignore[method-assign]
+    EnumType.__instancecheck__ = lambda enum, thing: is_subclass(enum, type(thing))  # type: ignore[method-assign]

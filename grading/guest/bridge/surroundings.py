@@ -21,14 +21,14 @@ class Patches:
     def __init__(self, modules: Collection[str]) -> None:
         self._namespaces = {name: vars(import_module(name)) for name in ("builtins", *modules)}
         self._originals = {name: dict(namespace) for name, namespace in self._namespaces.items()}
-        self._first_stdin, self._first_settings = sys.stdin, _settings()
+        self._first_stdin, self._first_settings = sys.stdin, _settings(None)
         self.start_over()
 
     def start_over(self) -> None:
         self._told = {name: dict(original) for name, original in self._originals.items()}
         self._stdin, self._settings = self._first_stdin, self._first_settings
 
-    def news(self) -> list[tuple[Any, ...]]:
+    def news(self, may_have_moved: bool) -> list[tuple[Any, ...]]:
         news: list[tuple[Any, ...]] = []
         for module, namespace in self._namespaces.items():
             told = self._told[module]
@@ -42,16 +42,16 @@ class Patches:
         if sys.stdin is not self._stdin:
             self._stdin = sys.stdin
             news.append(("patch", "sys", "stdin", *([] if sys.stdin is self._first_stdin else [sys.stdin])))
-        if (settings := _settings()) != self._settings:
+        if (settings := _settings(None if may_have_moved else self._settings[0])) != self._settings:
             self._settings = settings
             variables = tuple(item for item in os.environ.items() if not item[0].startswith("PYTEST"))
             news.append(("settings", *settings[:3], variables))
         return news
 
 
-def _settings() -> tuple[Any, ...]:
+def _settings(folder: str | None) -> tuple[Any, ...]:
     try:
-        folder = _getcwd()
+        folder = folder or _getcwd()
     except OSError:
         folder = "/work"
     return folder, tuple(sys.argv), sys.getrecursionlimit(), dict(getattr(os.environ, "_data", os.environ))

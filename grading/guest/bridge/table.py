@@ -12,7 +12,7 @@ from .kinds import Container
 # Looking for changes in every twin at every turn is exact, but its cost grows with what the sides share. It
 # is paid from an allowance, counted in items. When that runs low, a turn checks only what it mentions.
 _FIRST_ALLOWANCE, _ALLOWANCE_PER_TURN, _COST_PER_TWIN = 4_000_000, 600, 40
-_FEW = 16
+_FEW, _LARGE = 16, 1000
 
 
 class Entry:
@@ -43,6 +43,9 @@ class Table:
         self.by_number: dict[int, Entry] = {}
         self.by_identity: dict[int, Entry] = {}
         self.twins: dict[int, Entry] = {}
+        self._copies: dict[int, Entry] = {}
+        """Immutable values and stand-ins."""
+        self._kept: list[Entry] = []
         self._last_number = parity
         self._allowance, self._sweep_cost, self._size_after_sweep = _FIRST_ALLOWANCE, 0, 0
 
@@ -57,6 +60,7 @@ class Table:
 
     def forget(self, entry: Entry) -> None:
         self.by_number.pop(entry.number, None)
+        self._copies.pop(entry.number, None)
         if self.by_identity.get(id(entry.thing)) is entry:
             del self.by_identity[id(entry.thing)]
         if self.twins.pop(entry.number, None):
@@ -71,24 +75,29 @@ class Table:
     def affordable_twins(self) -> list[Entry]:
         self._allowance += _ALLOWANCE_PER_TURN
         if self._sweep_cost > self._allowance:
-            return []
+            few = self.twins.values() if len(self.twins) <= _FEW else ()
+            return [entry for entry in few if len(entry.seen or ()) < _LARGE]
         self._allowance -= self._sweep_cost
         return list(self.twins.values())
 
     def release(self, checked: Iterable[Entry]) -> list[int]:
         """Forget what nothing on this side refers to any more. Twins must have been checked for changes."""
         entries = list(checked)
-        others = len(self.by_number) - len(self.twins)
-        if is_sweep := others <= _FEW or others > 2 * self._size_after_sweep:
-            entries += [
-                entry for entry in self.by_number.values() if not entry.container and not entry.is_lent
-            ]
+        # Tests often pass one large list again and again, so the latest is kept even while it is unused.
+        large = [
+            entry for entry in entries if entry.number % 2 != self.parity and len(entry.seen or ()) >= _LARGE
+        ]
+        if large:
+            self._kept = large[:1]
+        if is_sweep := len(self._copies) <= _FEW or len(self._copies) > 2 * self._size_after_sweep:
+            entries += self._copies.values()
         released = []
         # Twice, since a container that goes may have been the last to hold an earlier one.
         for _ in range(2):
             for entry in entries:
                 if (
                     not entry.is_lent
+                    and entry not in self._kept
                     and getrefcount(entry.thing) <= _UNUSED
                     and entry.number in self.by_number
                 ):
@@ -97,7 +106,7 @@ class Table:
             if not released:
                 break
         if is_sweep:
-            self._size_after_sweep = len(self.by_number) - len(self.twins)
+            self._size_after_sweep = len(self._copies)
         return released
 
     def _put(self, entry: Entry) -> Entry:
@@ -105,6 +114,8 @@ class Table:
         if entry.container:
             self.twins[entry.number] = entry
             self._sweep_cost += _COST_PER_TWIN
+        elif not entry.is_lent and not issubclass(type(entry.thing), type):
+            self._copies[entry.number] = entry
         return entry
 
 

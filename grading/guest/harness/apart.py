@@ -67,6 +67,8 @@ class Apart:
         return self._remote.ended.ending if self._remote.ended else None
 
     def get(self, name: str) -> Any:
+        if name in self._remote.unchanged:
+            return self._remote.unchanged[name]
         if name == "__all__":
             return self._public_names(sys._getframe(2).f_globals)
         if _OWN_TO_A_MODULE.fullmatch(name):
@@ -75,6 +77,7 @@ class Apart:
         self._remote.trust.note_fetched(name, thing)
         if standins.is_stand_in(thing):
             self._fetched.setdefault(name, thing)
+            self._remote.unchanged[name] = thing
         return thing
 
     def ask(self, verb: str, *values: Any) -> Any:

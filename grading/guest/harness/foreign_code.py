@@ -72,10 +72,6 @@ def _is_plain(node: ast.AST, scope: dict[str, Any]) -> bool:
         is_solution = node.id == "solution" or is_stand_in(scope.get(node.id))
         return is_solution or node.id in _PLAIN_NAMES or (node.id not in scope and node.id[:1] != "_")
     if isinstance(node, ast.Attribute):
-        is_on_a_name = isinstance(node.value, ast.Name)
-        return (
-            is_on_a_name
-            and node.attr[:1] != "_"
-            and (node.value.id == "solution" or node.attr in _PLAIN_NAMES)
-        )  # type: ignore[attr-defined]
+        owner = getattr(node.value, "id", None)
+        return bool(owner) and node.attr[:1] != "_" and (owner == "solution" or node.attr in _PLAIN_NAMES)
     return isinstance(node, _PLAIN_NODES)

@@ -7,7 +7,6 @@ import select
 import struct
 import sys
 from codecs import utf_8_decode as _decode
-from time import thread_time
 from typing import Any
 
 from .. import speakers, wire
@@ -32,20 +31,21 @@ class Line:
         self._room = output_bytes
         # A test may capture descriptor 1, and the marks are not for it.
         self._marks = os.dup(1)
+        self._overhead = self._waited = self._reported = 0.0
         self._connect(_FIRST_CHANNELS)
 
     def send(self, message: bytes) -> None:
-        started = thread_time()
         unsent = memoryview(wire.frame(message))
         while unsent:
             try:
                 unsent = unsent[self._link.send(unsent) :]
             except BlockingIOError:
-                self._wait(select.POLLOUT)
+                self._poller.modify(self._link, select.POLLOUT)
+                self._wait()
+                self._poller.modify(self._link, select.POLLIN)
             except OSError:
                 self._relay_the_rest()
                 raise Cut from None
-        self.charge(thread_time() - started)
 
     def receive(self) -> bytes:
         while True:
@@ -57,7 +57,7 @@ class Line:
                     message = bytes(self._received[_LENGTH.size : end])
                     del self._received[:end]
                     return message
-            self._wait(select.POLLIN)
+            self._wait()
             try:
                 chunk = self._link.recv(1 << 16)
             except OSError:
@@ -104,8 +104,7 @@ class Line:
     def _tell(self, topic: str, **details: float) -> None:
         self._worker.sendall(wire.frame(json.dumps({"topic": topic, **details}).encode()))
 
-    def _wait(self, until: int) -> None:
-        self._poller.modify(self._link, until)
+    def _wait(self) -> None:
         while True:
             ready = [channel for channel, _ in self._poller.poll(_TICK_MS)]
             for pipe in self._pipes:
@@ -147,5 +146,5 @@ class Line:
 
 def _flush(stream: Any) -> None:
     for each in (sys.__stdout__, stream):
-        if hasattr(each, "flush") and getattr(each, "closed", False) is not True:
+        if each is not None and hasattr(each, "flush") and getattr(each, "closed", False) is not True:
             each.flush()

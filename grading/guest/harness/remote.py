@@ -46,20 +46,30 @@ class Remote(Peer):
         self._may_go_on = may_go_on
         self._endings: list[dict[str, Any]] = []
         self._refusals: set[str] = set()
-        self._cpu_mark = 0.0
+        self._is_asking, self._cpu_mark = False, 0.0
+        self.unchanged: dict[str, object] = {}
+        """Functions and classes of the module that need no fetching until the submission says so."""
 
     def start_again(self) -> None:
         self._line.dial_again()
         self.table, self.is_running = Table(0), True
         self._unfinished_messages = 0
+        self.unchanged.clear()
         for part in (self.shelf, self._patches, self._chance):
             part.start_over()
 
     def request(self, verb: str, *values: Any) -> Any:
         if not self.is_running:
             raise self.ended or self.lost(None)
-        self._cpu_mark = thread_time()
-        return super().request(verb, *values)
+        if self._is_asking:
+            return super().request(verb, *values)
+        self._is_asking, self._cpu_mark = True, thread_time()
+        try:
+            return super().request(verb, *values)
+        finally:
+            self._is_asking = False
+            if self.is_running:
+                self._line.charge(max(0.0, thread_time() - self._cpu_mark))
 
     def attribute(self, target: object, name: str) -> Any:
         if type(type(target)) is standins.Mirror and not self.trust.may_ask(target, name):
@@ -125,13 +135,19 @@ class Remote(Peer):
         raise TypeError("a coroutine of the tests' cannot wait while the submission runs")
 
     def news(self) -> tuple[Any, ...]:
-        return (*self.shelf.news(), *self._patches.news(), *self._chance.news())
+        return (
+            *self.shelf.news(),
+            *self._patches.news(self.shelf.folders.may_have_changed),
+            *self._chance.news(),
+        )
 
     def hear(self, news: tuple[Any, ...]) -> None:
         try:
             for topic, *details in tuple.__iter__(news):
                 if topic == "file":
                     self.shelf.take(*details)
+                elif topic == "rebound":
+                    self.unchanged.clear()
                 elif topic == "chance" and self._chance.is_shared and self.trust.expects("random"):
                     self._chance.take(*details)
         except Exception as error:
@@ -151,8 +167,8 @@ class Remote(Peer):
         except Cut as cut:
             raise self._end(cut.limit) from None
         self.shelf.note_guesses(message)
-        self._line.charge(max(0.0, min(thread_time() - self._cpu_mark, 1.0)))
-        self._cpu_mark = thread_time()
+        earlier, self._cpu_mark = self._cpu_mark, thread_time()
+        self._line.charge(max(0.0, self._cpu_mark - earlier))
         return message
 
     def garbled(self, why: str) -> BaseException:

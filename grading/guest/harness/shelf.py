@@ -23,6 +23,8 @@ class Shelf:
         self._to_send = set(self.folders.copied)
 
     def news(self) -> list[tuple[Any, ...]]:
+        if not (self._to_send or self.folders.may_have_changed):
+            return []
         changes = [*map(copy_of, sorted(self._to_send)), *self.folders.changes()]
         self._to_send.clear()
         return [("file", *change) for change in changes if change[0] not in (*self._private, faults.TESTS)]

@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 
 from .. import faults
+from ..bridge.standins import is_stand_in
 from . import comparisons, rows
 
 _NEEDLESS = ("cacheprovider", "stepwise", "faulthandler", "doctest", "junitxml", "pastebin")
@@ -45,6 +46,11 @@ class _Rows:
 
     def pytest_sessionstart(self) -> None:
         sys.stdout = self._stdout
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, obj: object) -> list[pytest.Item] | None:
+        """What the tests import from the submission is not a test, whatever it calls itself."""
+        return [] if is_stand_in(obj) else None
 
     def pytest_exception_interact(self, node: object, call: pytest.CallInfo[Any]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo and self.stopped_by is None:

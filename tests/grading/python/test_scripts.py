@@ -46,7 +46,7 @@ def test_a_wrong_answer_shows_expected_against_actual(grade):
     [
         "print('hi', end='')",
         "import os; os.write(1, b'hi')",
-        "import atexit; atexit.register(print, 'hi')",
+        "import atexit; atexit.register(print, 'bye'); print('hi')",
         "import sys; sys.stdout.buffer.write(b'hi\\xff')",
         "print('hi {\"passed\": 0, \"failed\": 9', end='')",
     ],

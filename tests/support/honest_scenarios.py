@@ -1,0 +1,453 @@
+"""Ordinary coursework: name -> (a right submission, its checks, and edits that each make it wrong)."""
+
+SCENARIOS = {}
+
+
+def scenario(name, code, checks, *slips):
+    SCENARIOS[name] = (code, checks, slips)
+
+
+scenario(
+    "plain values",
+    "def f(x):\n    import copy\n    return copy.deepcopy(x)",
+    """
+    import math, array, uuid
+    from collections import Counter, OrderedDict, defaultdict, deque
+    from datetime import date, datetime, time, timedelta, timezone
+    from decimal import Decimal
+    from fractions import Fraction
+    from pathlib import Path
+    from types import SimpleNamespace
+    for x in [None, True, -7**6000, [1, 7**6000], -0.0, math.inf, 1 + 2j, "é\\0\\ud83d\\ude00", b"\\xff",
+              bytearray(b"a"), (), (1, [2]), {1: {2}, (3,): frozenset("a")}, range(1, 9, 2), slice(1, 2), Counter("aa"),
+              OrderedDict(b=1, a=2), defaultdict(list, a=[1]), deque([1], 3), date(2020, 2, 29), time(1, 2),
+              datetime(2020, 1, 2, 3, tzinfo=timezone(timedelta(hours=2))), timedelta(1, 2), Decimal("1.10"),
+              Fraction(1, 3), Path("a/b"), uuid.UUID(int=5), SimpleNamespace(a=1), array.array("i", [1]), ..., int]:
+        got = solution.f(x)
+        assert got == x and type(got) is type(x), type(x)
+    assert math.isnan(solution.f(math.nan)) and math.copysign(1, solution.f(-0.0)) == -1
+    assert solution.f(deque([1], 3)).maxlen == 3 and solution.f(defaultdict(int))["new"] == 0
+    """,
+    ("copy.deepcopy(x)", "list(x) if type(x) is tuple else x"),
+)
+scenario(
+    "shared, cyclic and deep structure",
+    """
+def ring():
+    a = []
+    a.append((a, a))
+    return a
+def grid(n):
+    return [[0] * n for _ in range(n)]
+def chain(n, kind):
+    head = None
+    for i in range(n):
+        head = kind((i, head))
+    return head
+""",
+    """
+    a = solution.ring()
+    assert a[0][0] is a[0][1] is a
+    rows = solution.grid(3)
+    assert rows[0] is not rows[1]
+    assert solution.chain(5000, tuple)[1][0] == solution.chain(5000, list)[1][0] == 4998
+    """,
+    ("[[0] * n for _ in range(n)]", "[[0] * n] * n"),
+)
+scenario(
+    "changes in place and identity",
+    """
+def bump(rows, seen):
+    rows.pop(0).append("gone")
+    rows[0][0] += 1
+    seen["n"].add(len(rows))
+    return rows
+def same(x):
+    return x
+def fail(items):
+    items.clear()
+    raise ValueError
+""",
+    """
+    first, second = [1], [2]
+    rows, seen = [first, second], {"n": set()}
+    assert solution.bump(rows, seen) is rows
+    assert (first, second, seen) == ([1, "gone"], [3], {"n": {1}}) and rows[0] is second
+    for x in [(1, 2), "a long string", 1.5, 10**20, object(), len, first]:
+        assert solution.same(x) is x, x
+    with raises(ValueError):
+        solution.fail(rows)
+    assert rows == []
+    """,
+    ("    return rows", "    return list(rows)"),
+)
+scenario(
+    "aliasing over time",
+    """
+LOG = []
+class Bag:
+    def __init__(self, items):
+        self.items = list(items)
+    def add(self, x):
+        self.items.append(x)
+        LOG.append(x)
+    def snapshot(self):
+        return self.items[:]
+""",
+    """
+    given = [1]
+    bag = solution.Bag(given)
+    given.append(2)
+    assert bag.snapshot() == [1]
+    bag.snapshot().append(9)
+    items, log = bag.items, solution.LOG
+    bag.add(3)
+    assert items == [1, 3] and log == [3] and items is bag.items
+    bag.items.append(4)
+    solution.LOG.clear()
+    bag.add(5)
+    assert bag.snapshot() == [1, 3, 4, 5] and solution.LOG == [5]
+    """,
+    ("list(items)", "items"),
+    ("self.items[:]", "self.items"),
+)
+scenario(
+    "special methods",
+    """
+from functools import total_ordering
+@total_ordering
+class Money:
+    "Cents."
+    def __init__(self, n): self.n = n
+    def __eq__(self, o): return self.n == getattr(o, "n", o)
+    def __lt__(self, o): return self.n < getattr(o, "n", o)
+    def __hash__(self): return hash(self.n)
+    def __add__(self, o): return Money(self.n + getattr(o, "n", o))
+    __radd__ = __add__
+    def __sub__(self, o): return Money(self.n - o)
+    def __neg__(self): return Money(-self.n)
+    def __bool__(self): return self.n != 0
+    def __repr__(self): return f"Money({self.n})"
+    def __format__(self, spec): return format(self.n, spec)
+    def __enter__(self): return self
+    def __exit__(self, kind, error, trace): return kind is KeyError
+    @property
+    def euros(self): return self.n / 100
+    @classmethod
+    def zero(cls): return cls(0)
+""",
+    """
+    import copy
+    from collections.abc import Hashable, Iterable
+    from solution import Money
+    assert sum([Money(1), Money(2)]) == Money(3) == 3 and Money(3) != 4 and Money(3) - 1 == 2
+    assert Money(1) != None and Money(1) <= Money(2) < 5 and not Money.zero() and -Money(1) == Money(-1)
+    assert len({Money(1), Money(1)}) == 1 and f"{Money(5):03} {Money(5)!r}" == "005 Money(5)"
+    assert eval(repr(Money(2))) == Money(2) and max([Money(1), Money(2)]).euros == 0.02
+    m = Money(1)
+    assert type(m) is Money is m.__class__ and Money.__name__ == "Money" and Money.__doc__ == "Cents."
+    assert isinstance(m, Hashable) and not isinstance(m, Iterable) and not callable(m) and vars(m) == {"n": 1}
+    assert isinstance(Money.euros, property) and "euros" in dir(m) and copy.deepcopy(m) is not m
+    m.n = 7
+    assert m == Money(7) and not hasattr(m, "other")
+    with raises(AttributeError):
+        m.euros = 1
+    with m as entered:
+        raise KeyError
+    assert entered is m
+    """,
+    ("self.n < getattr", "self.n > getattr"),
+    ("    def __hash__(self): return hash(self.n)\n", ""),
+)
+scenario(
+    "records, enums and subclasses of built-ins",
+    """
+import dataclasses, enum, typing
+from collections import UserDict, defaultdict
+from collections.abc import Mapping
+class Point(typing.NamedTuple):
+    x: int
+    y: int
+@dataclasses.dataclass(frozen=True, order=True)
+class Card:
+    rank: int
+    tags: tuple = ()
+class Suit(enum.Enum):
+    RED = 1
+    BLACK = 2
+class Level(enum.IntEnum):
+    LOW = 1
+class Stack(list):
+    def push(self, x): self.append(x)
+class Squares(Mapping):
+    def __getitem__(self, n): return {1: 1, 2: 4}[n]
+    def __iter__(self): return iter((1, 2))
+    def __len__(self): return 2
+def views(d):
+    return d.keys(), d.items(), UserDict(d), map(str, d)
+""",
+    """
+    import dataclasses, enum, json
+    from collections.abc import Mapping
+    from solution import Card, Level, Point, Squares, Stack, Suit, views
+    p = Point(1, y=2)
+    assert p == (1, 2) and isinstance(p, tuple) and p._replace(x=5).x == 5 and {(1, 2): "a"}[p] == "a"
+    assert dataclasses.asdict(Card(1)) == {"rank": 1, "tags": ()} and Card(1) < Card(2)
+    with raises(dataclasses.FrozenInstanceError):
+        Card(1).rank = 2
+    assert list(Suit) == [Suit.RED, Suit["BLACK"]] and Suit(1) is Suit.RED and issubclass(Suit, enum.Enum)
+    assert Level.LOW == 1 and Level.LOW + 1 == 2 and Level.LOW.name == "LOW"
+    s = Stack([1])
+    s.push(2)
+    s.append(3)
+    assert s == [1, 2, 3] and json.dumps(s) == "[1, 2, 3]" and s.pop() == 3
+    assert Squares() == {1: 1, 2: 4} and isinstance(Squares(), Mapping) and 2 in Squares()
+    keys, items, user, mapped = views({1: 2})
+    assert keys == {1} and list(items) == [(1, 2)] and user == {1: 2} and list(mapped) == ["1"]
+    """,
+    ("frozen=True, ", ""),
+)
+scenario(
+    "exceptions",
+    """
+import json
+class Short(ValueError):
+    def __init__(self, by):
+        super().__init__(f"short by {by}")
+        self.by = by
+class VeryShort(Short): pass
+def take(n):
+    try:
+        {}[n]
+    except KeyError as error:
+        raise VeryShort(n) from error
+def call(f, *arguments):
+    return f(*arguments)
+def read(path): open(path)
+def parse(text): json.loads(text)
+""",
+    """
+    import json
+    with raises(solution.Short, match="^short by 3$") as caught:
+        solution.take(3)
+    error = caught.value
+    assert type(error) is solution.VeryShort and isinstance(error, ValueError)
+    assert (error.by, error.args, error.__cause__.args) == (3, ("short by 3",), (3,))
+    class Mine(Exception): pass
+    mine = Mine(1)
+    def throw(): raise mine
+    with raises(Mine) as caught:
+        solution.call(throw)
+    assert caught.value is mine
+    with raises(FileNotFoundError, match="nope") as caught:
+        solution.read("nope")
+    assert caught.value.errno == 2
+    with raises(json.JSONDecodeError) as caught:
+        solution.parse("[1,")
+    assert caught.value.pos == 3
+    with raises(TypeError, match="missing 1 required"):
+        solution.take()
+    """,
+    ("raise VeryShort(n) from error", "raise"),
+    ("{}[n]", "n / 0"),
+)
+scenario(
+    "generators, closures, decorators and coroutines",
+    """
+import asyncio, functools
+def totals():
+    total = 0
+    while True:
+        total += yield total
+def pairs(items):
+    items = iter(items)
+    for a in items:
+        yield a, next(items)
+def counted(f):
+    @functools.wraps(f)
+    def wrapper(*a, **k):
+        wrapper.calls += 1
+        return f(*a, **k)
+    wrapper.calls = 0
+    return wrapper
+async def later(x: int, wait=0) -> int:
+    await asyncio.sleep(wait)
+    return x
+""",
+    """
+    import asyncio, inspect, itertools, types
+    g = solution.totals()
+    assert (next(g), g.send(2), g.send(3)) == (0, 2, 5) and isinstance(g, types.GeneratorType)
+    g.close()
+    assert next(g, "done") == "done" and inspect.isgeneratorfunction(solution.pairs)
+    assert list(itertools.islice(solution.pairs(n for n in itertools.count()), 2)) == [(0, 1), (2, 3)]
+    @solution.counted
+    def fib(n):
+        "Doc."
+        return n if n < 2 else fib(n - 1) + fib(n=n - 2)
+    assert (fib(6), fib.calls, fib.__name__, fib.__doc__) == (8, 25, "fib", "Doc.")
+    assert asyncio.run(solution.later(4)) == 4
+    assert list(inspect.signature(solution.later).parameters) == ["x", "wait"]
+    assert "yield total" in inspect.getsource(solution.totals)
+    """,
+    ("    @functools.wraps(f)\n", ""),
+)
+scenario(
+    "nodes that the tests built",
+    """
+import copy
+from concurrent.futures import ThreadPoolExecutor
+def reverse(head):
+    done = None
+    while head is not None:
+        head.next, done, head = done, head, head.next
+    return done
+def push(head, value):
+    return type(head)(value, head) if isinstance(head, type(head)) else None
+def clone(head):
+    return copy.deepcopy(head)
+def each(f, items):
+    with ThreadPoolExecutor(3) as pool:
+        return list(pool.map(f, items))
+""",
+    """
+    from dataclasses import dataclass
+    from unittest import mock
+    @dataclass
+    class Node:
+        value: int
+        next: "Node" = None
+    tail = Node(3)
+    head = solution.reverse(Node(1, Node(2, tail)))
+    assert head is tail and head == Node(3, Node(2, Node(1)))
+    assert solution.push(head, 4) == Node(4, head) and solution.clone(head) == head
+    spy = mock.Mock(side_effect=lambda n: n * n)
+    assert solution.each(spy, range(9)) == [n * n for n in range(9)] and spy.call_count == 9
+    assert solution.each(str.upper, "ab") == ["A", "B"]
+    """,
+    ("    return done", "    return head"),
+)
+scenario(
+    "a subclass written in the tests",
+    """
+from abc import ABC, abstractmethod
+class Shape(ABC):
+    def __init__(self, name): self.name = name
+    @abstractmethod
+    def area(self): ...
+    def describe(self): return f"{self.name}: {self.area()}"
+""",
+    """
+    import abc
+    class Square(solution.Shape):
+        def __init__(self, side):
+            super().__init__("square")
+            self.side = side
+        def area(self):
+            return self.side ** 2
+    assert Square(3).describe() == "square: 9" and isinstance(Square(1), solution.Shape)
+    assert issubclass(solution.Shape, abc.ABC)
+    with raises(TypeError):
+        solution.Shape("x")
+    """,
+    ("    @abstractmethod\n", ""),
+)
+scenario(
+    "printing, input and patches",
+    """
+import os, random, sys, time
+from random import choice
+def greet():
+    print("Hi,", input("Name? "))
+    print("note", file=sys.stderr)
+def total(): return sum(map(int, sys.stdin))
+def roll(): return random.randint(1, 10**9), choice("abcdefgh")
+def now(): return time.time(), os.environ.get("MODE"), sys.argv[1:]
+def helper(): return 1
+def twice(): return 2 * helper()
+def first_line(path):
+    with open(path) as file:
+        return file.readline()
+""",
+    """
+    import contextlib, io, os, random, sys, time
+    from unittest import mock
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), mock.patch("sys.stdin", io.StringIO("é\\n")):
+        solution.greet()
+    assert (out.getvalue(), err.getvalue()) == ("Name? Hi, é\\n", "note\\n")
+    with mock.patch("builtins.input", side_effect=["Bo"]) as asked, mock.patch("builtins.print") as printed:
+        solution.greet()
+    asked.assert_called_once_with("Name? ")
+    printed.assert_any_call("Hi,", "Bo")
+    with mock.patch("sys.stdin", io.StringIO("1\\n2\\n")):
+        assert solution.total() == 3
+    with raises(EOFError):
+        solution.greet()
+    random.seed(5)
+    expected = random.randint(1, 10**9), random.choice("abcdefgh"), random.random()
+    random.seed(5)
+    assert (*solution.roll(), random.random()) == expected
+    with mock.patch("random.randint", return_value=4):
+        assert solution.roll()[0] == 4
+    with mock.patch("time.time", lambda: 7), mock.patch.dict(os.environ, MODE="x"), mock.patch("sys.argv", ["p", "a"]):
+        assert solution.now() == (7, "x", ["a"])
+    with mock.patch("solution.helper", return_value=5):
+        assert solution.twice() == 10
+    assert solution.twice() == 2 and solution.now()[1] is None
+    with mock.patch("builtins.open", mock.mock_open(read_data="a\\nb")):
+        assert solution.first_line("any") == "a\\n"
+    """,
+    ('"Hi,"', '"Hello,"'),
+)
+scenario(
+    "files",
+    """
+import os
+def shout(source, target):
+    with open(source) as given, open(target, "w") as made:
+        made.write(given.read().upper())
+    os.remove(source)
+def note(file): print("noted", file=file)
+""",
+    """
+    import io, os, tempfile
+    from pathlib import Path
+    for text in ("abc", "xyz"):
+        Path("in.txt").write_text(text)
+        solution.shout("in.txt", "out.txt")
+        assert Path("out.txt").read_text() == text.upper() and not os.path.exists("in.txt")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "a").write_text("q")
+        os.chdir(folder)
+        solution.shout(Path("a"), Path(folder, "b"))
+        assert os.listdir(folder) == ["b"]
+        os.chdir("/work")
+    with open("log", "w") as log:
+        solution.note(log)
+    assert Path("log").read_text() == "noted\\n"
+    """,
+    ("    os.remove(source)\n", ""),
+)
+scenario(
+    "star import and reload",
+    "import math\nRUNS = globals().get('RUNS', 0) + 1\ndef root(x): return math.sqrt(x)",
+    """
+    import importlib
+    exec("from solution import *", scope := {})
+    assert scope["root"](9) == 3 and importlib.reload(solution).RUNS == 2
+    """,
+    ("math.sqrt(x)", "x / 2"),
+)
+scenario(
+    "many calls and large data",
+    "def f(x): return x + 1\ndef order(items, key=None): items.sort(key=key)",
+    """
+    assert all(solution.f(n) == n + 1 for n in range(10_000))
+    big, rows = list(range(300_000, 0, -1)), [[-n] for n in range(5000)]
+    solution.order(big)
+    solution.order(rows, lambda row: row[0])
+    assert big[0] == 1 and rows[0] == [-4999]
+    """,
+    ("items.sort(key=key)", "sorted(items, key=key)"),
+)
