@@ -50,6 +50,8 @@ def execute(
     """Raises `SandboxError` when the host is at fault."""
     if not language.is_installed():
         raise MissingToolchain(language)
+    if not inputs and language.is_checked_by_running:
+        return replace(execute(workshop, language, source, [b""], limits), runs=[])
     program = language.arrange(Source(*map(_as_saved, (source.code, source.header, source.footer))))
     try:
         job = language.build(workshop, program, limits)

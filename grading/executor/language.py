@@ -86,6 +86,8 @@ class Language:
 
     compile_command: ClassVar[Sequence[str]] = ()
     """Without one, nothing is compiled or checked."""
+    is_checked_by_running: ClassVar[bool] = False
+    """Whether only a run finds syntax errors, which `review` then reports."""
     products: ClassVar[Sequence[str]] = ()
     """Patterns of the compiled files that a run needs. Without any, it gets the source."""
     run_command: ClassVar[Sequence[str]]

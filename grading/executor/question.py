@@ -31,9 +31,8 @@ def grade_cases(
     workshop: Workshop, question: Question, language: str, code: str, cases: Sequence[Case]
 ) -> Verdict:
     """Raises `SandboxError` when the host is at fault."""
-    # With no sample to run, a Run still says whether the code compiles.
     inputs = [case.input for case in cases]
-    execution = _execute(workshop, question, language, code, inputs or [""])
+    execution = _execute(workshop, question, language, code, inputs)
     if execution.compile_error is not None and cases and cases[0].hidden:
         # Where the first run is what finds a syntax error, a program can fake one that quotes its input.
         execution = _execute(workshop, question, language, code, ["", *inputs])

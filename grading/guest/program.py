@@ -8,6 +8,8 @@ from types import CodeType
 from . import interpreter
 
 SYNTAX_ERROR = 65
+# No program can spell this name, and tracebacks show it as they would for a script.
+_BODY = "<module>"
 
 
 def main(file: str, first_line_of_code: int) -> None:
@@ -19,7 +21,10 @@ def main(file: str, first_line_of_code: int) -> None:
         traceback.print_exception(error.with_traceback(None), chain=False)
         sys.exit(SYNTAX_ERROR)
     try:
-        exec(code, vars(interpreter.new_main(f"/work/{file}")))
+        names = vars(interpreter.new_main(f"/work/{file}"))
+        exec(code, names)
+        if body := names.pop(_BODY, None):
+            body()
     except SystemExit:
         raise
     except BaseException as error:
@@ -48,8 +53,17 @@ def _as_function(text: str, file: str, first: int, is_indented: bool) -> ast.Mod
         body = ast.parse("\n" * (first - 1) + opening + "\n".join(lines[first - 1 :]), "<body>")
     except SyntaxError as error:
         raise SyntaxError(error.msg, (file, (error.lineno or 2) - 1, error.offset, error.text)) from None
-    function, call = ast.parse("\n" * (first - 1) + "def __main__(): pass\n__main__()").body
+    [function] = ast.parse("\n" * (first - 1) + "def body(): pass").body
     assert isinstance(function, ast.FunctionDef)
-    function.body = ast.increment_lineno(body, -1).body
-    module.body += [function, ast.increment_lineno(call, -1)]
+    statements = ast.increment_lineno(body, -1).body
+    if is_indented and isinstance(block := statements[0], ast.If):
+        statements = block.body + statements[1:]
+    # Python refuses `import *` inside a function.
+    for at, statement in enumerate(statements):
+        if isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*":
+            module.body.append(statement)
+            statements[at] = ast.copy_location(ast.Pass(), statement)
+    function.body = statements
+    function.name = _BODY
+    module.body.append(function)
     return module

@@ -17,6 +17,12 @@ class C(CFamily):
     )
     # The functions of math.h are in a library of their own, which must follow the file.
     compile_command = ("gcc", "-std=gnu17", *GCC_OPTIONS, "main.c", "-lm")
+    # Old textbooks teach `void main()`, whose exit code would be whatever a register last held.
+    around_void_main = (
+        'void main() __asm__("void_main");',
+        'int __start(int, char **) __asm__("main");'
+        " int __start(int __c, char **__v) { void (*__main)() = main; __main(__c, __v); return 0; }",
+    )
 
 
 LANGUAGE = C()

@@ -21,6 +21,7 @@ _DIRECTIVE = re.compile(rf"^[ \t]*+#{_REST_OF_DIRECTIVE}", re.MULTILINE)
 _IMPORT = rf"#[ \t]*(?:include|define|pragma[ \t]+GCC[ \t]+(?:optimize|target)){_REST_OF_DIRECTIVE}"
 _IMPORT += r"|using\s+namespace\s+std\s*;"
 _MAIN = re.compile(r"(?<![\w.:>])main\s*+\((?:[^()]|\([^()]*+\))*+\)\s*+(?:[{\w]|->)")
+_VOID_MAIN = re.compile(r"(?m)^[ \t]*+void\s++main\s*+\(")
 _LINKER_NOISE = re.compile(r"^collect2: .*\n?|^\S*\bld: |/tmp/cc\w+\.o: ?", re.MULTILINE)
 
 
@@ -28,6 +29,8 @@ class CFamily(Language):
     editor_mode = "c_cpp"
     products = ("main",)
     run_command = ("./main",)
+    around_void_main = ("", "")
+    """The first and last lines of a program whose `main` returns nothing."""
 
     def arrange(self, source: Source) -> Program:
         """The footer goes just before `main`, which can then call its helpers without prototypes."""
@@ -38,7 +41,8 @@ class CFamily(Language):
             imports, body = code.cut_after(_IMPORT)
             return Program(self.file, *pieces(header, imports, footer, "int main(void) {", body, "}"))
         before, after = code.cut(start if footer.bare.strip() else 0)
-        return Program(self.file, *pieces(header, before, footer, after))
+        first, last = self.around_void_main if _VOID_MAIN.search(code.top_level) else ("", "")
+        return Program(self.file, first, *pieces(header, before, footer, after), last)
 
     def translate(self, program: Program, message: str) -> str:
         return super().translate(program, renumber_gutters(program, _LINKER_NOISE.sub("", message)))

@@ -4,11 +4,17 @@ import json
 import re
 
 from grading.executor.language import COMPILE_LIMITS, CompileError, Language, Workshop
-from grading.executor.program import Program, Source
+from grading.executor.program import Piece, Program, Source
 from grading.languages._scripts import driver, script_pieces
 from grading.sandbox import Job, Limits
 
 _NEEDS_A_MODULE = r"(?m)^SyntaxError: (?:Cannot use '?import|Unexpected token 'export'|await is only valid)"
+_IMPORT = re.compile(
+    r"(?m)^(?:const|let|var|import) (?P<what>[\w${},:* ]{1,200}"
+    r"""(?:= *+require\(["'][\w:/]++["']\)|["'][\w:/]++["'])) *+(?:;|$)"""
+)
+# Up to the first template string or block, inside which a line that looks like an import is none.
+_OPENING = re.compile(r"(?:[^`{]|\{[\w$,: ]*+\})*+")
 _NOT_THE_SENDERS = (
     r"(?m)^(?: +at .*\bnode:.*?(?= \{$|$)|Node\.js v.*"
     r"|\(node:\d+\) Warning: .*ES module.*|\(Use `node --trace.*)\n?"
@@ -30,7 +36,10 @@ class Nodejs(Language):
     )
 
     def arrange(self, source: Source) -> Program:
-        return Program(self.file, *script_pieces(source))
+        header, footer, code = script_pieces(source)
+        # Without a semicolon, a part that opens with a bracket would continue the one before it.
+        header_end, footer_end = (";" if piece.text.strip() else "" for piece in (header, footer))
+        return Program(self.file, header, header_end, footer, footer_end, _not_repeating(code, header))
 
     def build(self, workshop: Workshop, program: Program, limits: Limits) -> Job:
         # V8 sizes its heap by the host's memory, and stops recursion near 10,000 calls.
@@ -52,6 +61,19 @@ class Nodejs(Language):
         message = re.sub(r"(?m)^node:\S+:\d+\n.*\n *\^+\n+", "", message)
         message = re.sub(_NOT_THE_SENDERS, "", message).replace("file:///work/", "/work/")
         return super().translate(program, message).replace("/work/main.js", self.file)
+
+
+def _not_repeating(code: Piece, header: Piece) -> Piece:
+    """A name may be declared only once, and a whole program brings imports that the header has too."""
+
+    def spelling(found: re.Match[str]) -> tuple[str, ...]:
+        return tuple(re.findall(r"[\w$/]+", found["what"].replace("node:", "")))
+
+    given = {spelling(found) for found in _IMPORT.finditer(header.text)}
+    opening = _OPENING.match(code.text)
+    end = opening.end() if opening else 0
+    imports = _IMPORT.sub(lambda found: "" if spelling(found) in given else found[0], code.text[:end])
+    return code._replace(text=imports + code.text[end:])
 
 
 def _checked(workshop: Workshop, program: Program, kind: str) -> dict[str, bytes]:

@@ -29,6 +29,7 @@ class Prolog(Language):
     editor_mode = lexer = "prolog"
     starter = "main :-\n    % Read the input with read_line_to_string and print the answer.\n    true.\n"
     self_test = 'main :- read_line_to_string(user_input, Name), format("hi ~w~n", [Name]).\n'
+    is_checked_by_running = True
     out_of_memory = r"Stack limit \(.*\) exceeded|Not enough resources"
 
     def arrange(self, source: Source) -> Program:
@@ -52,7 +53,8 @@ class Prolog(Language):
         our_frames = (
             r"(?m)^ERROR: +(?:\[\d+\] (?!.* at /work/main\.pl).*|Note: some frames.*|Re-run your.*|)\n"
         )
-        return super().translate(program, re.sub(our_frames, "", message))
+        message = re.sub(r"(?m)^ERROR: In:\n(?!ERROR: +\[)", "", re.sub(our_frames, "", message))
+        return super().translate(program, message)
 
 
 def _clauses(text: str) -> list[str]:

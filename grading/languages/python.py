@@ -20,6 +20,7 @@ class Python(Language):
     editor_mode = lexer = "python"
     starter = "# Read the input with input() and print the answer.\n"
     self_test = 'print("hi", input())\n'
+    is_checked_by_running = True
     out_of_memory = r"(?m)^MemoryError"
 
     def build(self, workshop: Workshop, program: Program, limits: Limits) -> Job:
