@@ -118,7 +118,9 @@ class Verdict:
             else test
             for test in self.tests
         )
-        return replace(self, staff_notes="", tests=tests, failures=self.of_tests(tests).failures)
+        # A program could spell out a hidden input in the time that it takes.
+        failures = self.of_tests(tests).failures
+        return replace(self, staff_notes="", tests=tests, failures=failures, cpu_seconds=0.0)
 
     def without_hidden_tests(self) -> Self:
         """As if the hidden tests did not exist, so that a Run tells nothing about them."""
@@ -133,6 +135,7 @@ class Verdict:
             failed=seen.failed,
             failures=seen.failures,
             tests=seen.tests,
+            cpu_seconds=0.0,
             score=seen.score,
         )
 

@@ -50,7 +50,8 @@ if len(text) > 5:
     verdict = grade(code, "", files)
     assert "70001" in verdict.tests[-1].output
     assert verdict.reason is (None if ending == "pass" else Reason.RUNTIME_ERROR)
-    shown = json.dumps({**verdict.for_student().to_json(), "cpu_seconds": 0})
+    assert verdict.cpu_seconds > verdict.for_student().cpu_seconds == 0
+    shown = json.dumps(verdict.for_student().to_json())
     assert [secret for secret in ("tricky", "70001", "140003", "213", "65", "SIG") if secret in shown] == []
 
 
