@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from grading.feedback import limit_verdict, question_error, question_limits, signal_in_words, with_output
-from grading.java import junit, traces
+from grading.java import traces
 from grading.java.build import Program
 from grading.java.run import Events
 from grading.java.sources import code_only
@@ -15,6 +15,7 @@ from grading.verdict import Reason, Verdict
 
 _OUT_OF_MEMORY_EXIT = 3
 _OUT_OF_MEMORY = "java.lang.OutOfMemoryError"
+_AFTER_HIDDEN = "What your code gave is not shown, because a hidden test ran before this one."
 _EXIT_HINT = "Use `return` to leave a method. Exiting ends the tests too."
 
 
@@ -25,19 +26,28 @@ class FinishedRun:
     program: Program
     outcome: Outcome
     events: Events
-    visible_only: bool
 
     @property
     def may_show_data(self) -> bool:
         """Whether whatever ended the run cannot have come from a hidden test."""
-        return not self.question.may_hide_tests or (self.visible_only and self.program.layout.is_junit)
+        if self.program.layout.is_junit:
+            return self.events.before_hidden is None
+        return not self.question.may_hide_tests
+
+    def require_started(self) -> None:
+        if not self.events.started:
+            why = excerpt(self.outcome.stderr + self.outcome.stdout) or self.outcome.limit
+            raise SandboxError(f"The Java virtual machine did not start: {why}")
+
+    def tidied(self, stream: str) -> str:
+        stream = stream.partition(f"Terminating due to {_OUT_OF_MEMORY}")[0]
+        return traces.shorten(stream, self.program.submission)
 
 
 def verdict_of(run: FinishedRun) -> Verdict:
+    """For a test file that prints its own report."""
+    run.require_started()
     outcome, events = run.outcome, run.events
-    if not events.started:
-        why = excerpt(outcome.stderr + outcome.stdout) or outcome.limit
-        raise SandboxError(f"The Java virtual machine did not start: {why}")
     stdout, tests_stdout = printable(outcome.stdout), printable(bytes(events.printed))
     if events.exit_code is not None and not tests_stdout and run.program.layout.bypasses_system_out:
         stdout, tests_stdout = "", stdout
@@ -47,7 +57,7 @@ def verdict_of(run: FinishedRun) -> Verdict:
     elif events.submission_exit is not None:
         verdict = _submission_exit(run, events.submission_exit)
     elif _threw_to_fail(run, tests_stdout):
-        verdict = verdict_from_report(tests_stdout, 1)
+        verdict = _from_report(tests_stdout, 1)
     elif events.crash is not None:
         verdict = _crash(run, events.crash)
     elif events.thread_crash is not None and not has_report(tests_stdout):
@@ -57,11 +67,42 @@ def verdict_of(run: FinishedRun) -> Verdict:
         verdict = replace(verdict, hint=verdict.hint or traces.hint_for_failures(verdict, stdout, run.source))
 
     shown = "\n".join(part for part in (stdout, without_report(tests_stdout)) if part)
-    stderr = printable(outcome.stderr).partition(f"Terminating due to {_OUT_OF_MEMORY}")[0]
-    own = run.program.submission
-    shown, stderr = traces.shorten(shown, own), traces.shorten(stderr, own)
-    verdict = with_output(verdict, run.question, shown, stderr, attributed=run.program.layout.is_junit)
+    stderr = run.tidied(printable(outcome.stderr))
+    verdict = with_output(verdict, run.question, run.tidied(shown), stderr, attributed=False)
     return replace(verdict, cpu_seconds=outcome.cpu_seconds)
+
+
+def junit_stop(run: FinishedRun) -> Verdict | None:
+    """Why JUnit did not get to its end, if it did not."""
+    run.require_started()
+    events = run.events
+    if limit := _limit(run.outcome, events):
+        return limit_verdict(limit, question_limits(run.question))
+    if events.all_run:
+        return None
+    if events.submission_exit is not None:
+        return _submission_exit(run, events.submission_exit)
+    if events.crash is not None:
+        return _crash(run, events.crash)
+    if events.exit_code is not None:
+        return question_error("A JUnit test called System.exit. Remove the call: JUnit gives the result.")
+    return _ended_early(run.outcome)
+
+
+def _from_report(tests_stdout: str, exit_code: int) -> Verdict:
+    """The submission may have kept a hidden test's arguments, to give them back in any later test."""
+    verdict = verdict_from_report(tests_stdout, exit_code)
+    tests, notes, after_hidden = [], [], False
+    for test in verdict.tests:
+        after_hidden |= test.hidden
+        if after_hidden and not test.hidden:
+            if not test.passed:
+                notes.append(f"{test.name}: {test.message or test.actual}")
+            message = "" if test.passed else _AFTER_HIDDEN
+            tests.append(replace(test, message=message, expected=None, actual=None))
+        else:
+            tests.append(test)
+    return replace(verdict, tests=tuple(tests), staff_notes=excerpt("\n".join(notes)) or verdict.staff_notes)
 
 
 def _threw_to_fail(run: FinishedRun, tests_stdout: str) -> bool:
@@ -82,18 +123,17 @@ def _limit(outcome: Outcome, events: Events) -> Limit | None:
 
 def _results(run: FinishedRun, tests_stdout: str) -> Verdict:
     events, outcome = run.events, run.outcome
-    if run.program.layout.is_junit:
-        if events.all_run:
-            return junit.verdict_from_rows(events.rows, run.program, may_be_empty=run.visible_only)
-        if events.exit_code is not None:
-            return question_error("A JUnit test called System.exit. Remove the call: JUnit gives the result.")
-    elif not has_report(tests_stdout) and "System.setOut" in code_only(run.source):
+    if not has_report(tests_stdout) and "System.setOut" in code_only(run.source):
         message = "Your code replaced System.out, so the tests could not give their result."
         return Verdict.error(Reason.RUNTIME_ERROR, message, hint="Remove the call of System.setOut.")
-    elif events.exit_code is not None:
-        return verdict_from_report(tests_stdout, events.exit_code)
-    elif has_report(tests_stdout) and outcome.exit_code is not None:
-        return verdict_from_report(tests_stdout, outcome.exit_code)
+    if events.exit_code is not None:
+        return _from_report(tests_stdout, events.exit_code)
+    if has_report(tests_stdout) and outcome.exit_code is not None:
+        return _from_report(tests_stdout, outcome.exit_code)
+    return _ended_early(outcome)
+
+
+def _ended_early(outcome: Outcome) -> Verdict:
     if outcome.signal is not None:
         message = f"Your program was ended by {signal_in_words(outcome.signal)}."
         return Verdict.error(Reason.RUNTIME_ERROR, message)
@@ -102,7 +142,8 @@ def _results(run: FinishedRun, tests_stdout: str) -> Verdict:
 
 
 def _submission_exit(run: FinishedRun, trace: str) -> Verdict:
-    where = [f"    {frame.strip()}" for frame in traces.own_frames(trace, run.program.submission)[:1]]
+    frames = traces.own_frames(trace, run.program.submission) if run.may_show_data else []
+    where = [f"    {frame.strip()}" for frame in frames[:1]]
     message = "\n".join(["Your code called System.exit before the tests had finished.", *where])
     return Verdict.error(Reason.RUNTIME_ERROR, excerpt(message), hint=_EXIT_HINT)
 
@@ -119,10 +160,14 @@ def _crash(run: FinishedRun, trace: str) -> Verdict:
     )
     # Java's message for a null in the tests quotes the tests' own code.
     quotes_tests = not in_submission and "NullPointerException" in trace
-    if run.may_show_data and not quotes_tests:
-        shown = traces.shorten(trace, own).strip()
+    if not run.may_show_data:
+        shown = (
+            f"{traces.common_name(trace)}\nThe details could give away a hidden test, so they are not shown."
+        )
+    elif quotes_tests:
+        shown = "java.lang.NullPointerException"
     else:
-        shown = traces.without_messages(trace, own)
-    message = excerpt(f"{lead}\n{shown}")
+        shown = traces.shorten(trace, own)
+    message = excerpt(f"{lead}\n{shown.strip()}")
     hint = traces.hint_for_trace(trace)
     return Verdict.error(Reason.RUNTIME_ERROR, message, hint=hint, staff_notes=excerpt(trace))

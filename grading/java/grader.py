@@ -4,7 +4,7 @@
    (build.py).
 2. A fresh JVM in a fresh sandbox gets the class files over a socket and runs the tests (run.py, harness/).
    The tests' report and exit code come back on that socket, apart from what the submission prints.
-3. ending.py reads the result into a verdict.
+3. ending.py reads the result into a verdict. junit_run.py goes on in a fresh JVM when a JUnit test ends one.
 """
 
 from pathlib import Path
@@ -13,6 +13,7 @@ from grading.feedback import question_limits
 from grading.java.build import Builder, BuildError
 from grading.java.compiler import Compiler
 from grading.java.ending import FinishedRun, verdict_of
+from grading.java.junit_run import JUnitRun
 from grading.java.run import run
 from grading.java.sources import Layout
 from grading.java.toolchain import Harness, Toolchain
@@ -38,8 +39,12 @@ class JavaGrader:
             program = Builder(compiler, question, layout, jars).build(source)
         except BuildError as error:
             return error.verdict
-        outcome, events = run(harness, program, question_limits(question), visible_only=visible_only)
-        verdict = verdict_of(FinishedRun(question, source, program, outcome, events, visible_only))
+        if layout.is_junit:
+            junit = JUnitRun(harness, question, visible_only)
+            verdict = junit.grade(source, program, Builder(compiler, question, layout, jars))
+        else:
+            outcome, events = run(harness, program, question_limits(question), visible_only=visible_only)
+            verdict = verdict_of(FinishedRun(question, source, program, outcome, events))
         return verdict.without_hidden_tests() if visible_only else verdict
 
     def close(self) -> None:

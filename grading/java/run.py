@@ -1,6 +1,7 @@
 """Runs a built program in a fresh JVM, and gathers what the harness says on its channel."""
 
 import socket
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -29,7 +30,10 @@ class Events:
     started: bool = False
     printed: bytearray = field(default_factory=bytearray)
     """Standard output of a hand-written test file, without the submission's."""
-    rows: list[list[str]] = field(default_factory=list)
+    steps: list[list[str]] = field(default_factory=list)
+    """What JUnit planned, began and ended, in order."""
+    before_hidden: tuple[bytes, bytes] | None = None
+    """Both streams as they were when the first hidden JUnit test began, if one did."""
     all_run: bool = False
     exit_code: int | None = None
     """As the tests chose it."""
@@ -47,8 +51,11 @@ class Events:
                 self.started = True
             case [b"print", text]:
                 self.printed += text
-            case [b"row", *fields]:
-                self.rows.append([printable(value) for value in fields])
+            case [b"step", *fields]:
+                self.steps.append([printable(value) for value in fields])
+            case [b"hidden begins", stdout, stderr] if self.before_hidden is None:
+                self.before_hidden = stdout, stderr
+                self.steps.append(["hidden begins"])
             case [b"all run"]:
                 self.all_run = True
             case [b"exit", code] if self.exit_code is None:
@@ -64,7 +71,10 @@ class Events:
                 self.too_much_output = True
 
 
-def run(harness: Harness, program: Program, limits: Limits, *, visible_only: bool) -> tuple[Outcome, Events]:
+def run(
+    harness: Harness, program: Program, limits: Limits, *, visible_only: bool, done: Collection[str] = ()
+) -> tuple[Outcome, Events]:
+    """`done` names the JUnit tests that an earlier JVM dealt with."""
     heap = limits.memory_mb + _YOUNG_HEAP_MB + _HARNESS_HEAP_MB
     command = harness.command(
         "run",
@@ -84,7 +94,7 @@ def run(harness: Harness, program: Program, limits: Limits, *, visible_only: boo
         output_bytes=limits.output_bytes,
         processes=limits.processes + _JVM_THREADS,
     )
-    request = _request(program, limits, visible_only)
+    request = _request(program, limits, visible_only, done)
     ours, theirs = socket.socketpair()
     with ours, ThreadPoolExecutor(1) as pool:
         with theirs:
@@ -102,7 +112,7 @@ def run(harness: Harness, program: Program, limits: Limits, *, visible_only: boo
         return outcome, events.result()
 
 
-def _request(program: Program, limits: Limits, visible_only: bool) -> bytes:
+def _request(program: Program, limits: Limits, visible_only: bool, done: Collection[str]) -> bytes:
     sides = (
         ("submission class", program.submission, "truemark/Runner$SubmissionExit"),
         ("test class", program.tests, "truemark/Runner$TestsExit"),
@@ -115,6 +125,7 @@ def _request(program: Program, limits: Limits, visible_only: bool) -> bytes:
     protocol = ["truemark.HandWritten"]
     if program.layout.is_junit:
         protocol = ["truemark.JUnitTests", str(limits.output_bytes), "visible" if visible_only else "all"]
+        protocol.append("\n".join(done))
     return classes + wire.encode("run", *protocol, *program.start_classes)
 
 

@@ -26,6 +26,7 @@ _JUNIT_JARS = (
     "apiguardian-api",
     "univocity-parsers",
 )
+_JUNIT_EXTENSIONS = "META-INF/services/org.junit.jupiter.api.extension.Extension"
 _HARNESS = Path(__file__).parent / "harness"
 _BUILD_LIMITS = Limits(cpu_seconds=60, memory_mb=768)
 # Runs are short, so a quick start and a small footprint count for more than peak speed.
@@ -110,6 +111,7 @@ class Harness:
         jar = BytesIO()
         with ZipFile(jar, "w") as archive:
             archive.writestr("META-INF/MANIFEST.MF", self._manifest())
+            archive.writestr(_JUNIT_EXTENSIONS, "truemark.JUnitResume\n")
             for path, content in outcome.files.items():
                 archive.writestr(path, content)
         return {"harness.jar": jar.getvalue()}

@@ -10,6 +10,15 @@ _FRAME = re.compile(r"\t+at (?:[^\s(/]*/)*([^\s(/]+)\.[^\s(.]+\(.*\)")
 _ELISION = re.compile(r"\t+\.\.\. \d+ more")
 _HEADLINE = re.compile(r"^((?:Caused by: )?[\w$.]+(?:Exception|Error))\b", re.MULTILINE)
 _SHOWN_FRAMES = 8
+_COMMON = (
+    "ArithmeticException",
+    "ArrayIndexOutOfBoundsException",
+    "IndexOutOfBoundsException",
+    "NullPointerException",
+    "NumberFormatException",
+    "StackOverflowError",
+    "StringIndexOutOfBoundsException",
+)
 
 _NO_INPUT = "The tests type nothing in. Use the method's parameters instead of reading from System.in."
 _PRINTED = "Your code printed the expected answer. Return it instead: the tests look at what is returned."
@@ -35,10 +44,10 @@ def own_frames(trace: str, own_classes: Collection[str]) -> list[str]:
     return [frame[0] for frame in frames if frame and frame[1] in own_classes]
 
 
-def without_messages(trace: str, own_classes: Collection[str]) -> str:
-    """The exception's name and the student's frames: its message may hold a test's data."""
-    name = trace.partition("\n")[0].partition(":")[0]
-    return "\n".join([name, *_folded(own_frames(trace, own_classes))])
+def common_name(trace: str) -> str:
+    """The exception's name if it is a usual one. Any other part of a trace can be made to spell a secret."""
+    name = trace.partition("\n")[0].partition(":")[0].removeprefix("java.lang.")
+    return name if name in _COMMON else ""
 
 
 def hint_for_trace(trace: str) -> str:

@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.MethodDescriptor;
@@ -20,6 +21,8 @@ import org.junit.platform.engine.TestTag;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.Launcher;
+import org.junit.platform.launcher.LauncherDiscoveryRequest;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
@@ -29,9 +32,9 @@ import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 import org.opentest4j.AssertionFailedError;
 
-/** Runs JUnit 5 tests, and sends the host one row for each. */
+/** Runs JUnit 5 tests, and tells the host of each step, for junit.py to read. */
 final class JUnitTests implements Runner.Protocol, TestExecutionListener {
-    /** Hidden tests run last in their class, so that what they leave in static fields stays unseen. */
+    /** Hidden tests run last in their class, so that one JVM is enough for most test files. */
     static final class HiddenLast implements MethodOrderer {
         @Override
         public void orderMethods(MethodOrdererContext context) {
@@ -46,26 +49,19 @@ final class JUnitTests implements Runner.Protocol, TestExecutionListener {
 
     private static final int MAX_TEXT = 32_000;
     private static final String POINTS = "points:";
+    private static final String FIND_EXTENSIONS = "junit.jupiter.extensions.autodetection.enabled";
 
     private final Set<TestIdentifier> finished = new HashSet<>();
     private Channel host;
     private JUnitOutput output;
     private TestPlan plan;
 
-    /** The request holds the output limit, whether to leave out hidden tests, and the test classes. */
+    /** The request holds the output limit, whether to leave out hidden tests, those done, and the classes. */
     @Override
     public void run(Channel.Message request, MemoryLoader loader, Channel host) throws Exception {
         this.host = host;
         output = new JUnitOutput(host, Long.parseLong(request.text(2)));
-        var discovery = LauncherDiscoveryRequestBuilder.request().enableImplicitConfigurationParameters(false);
-        discovery.configurationParameter(MethodOrderer.DEFAULT_ORDER_PROPERTY_NAME, HiddenLast.class.getName());
-        if (request.text(3).equals("visible")) {
-            PostDiscoveryFilter visible = test -> FilterResult.includedIf(!isHidden(test.getTags(), test.getSource()));
-            discovery.filters(visible);
-        }
-        for (int i = 4; i < request.fields().length; i++) {
-            discovery.selectors(DiscoverySelectors.selectClass(Class.forName(request.text(i), false, loader)));
-        }
+        JUnitResume.done = Set.copyOf(request.text(4).lines().toList());
         LauncherConfig config = LauncherConfig.builder()
                 .enableTestEngineAutoRegistration(false)
                 .enableTestExecutionListenerAutoRegistration(false)
@@ -74,18 +70,42 @@ final class JUnitTests implements Runner.Protocol, TestExecutionListener {
                 .enableLauncherSessionListenerAutoRegistration(false)
                 .addTestEngines(new JupiterTestEngine())
                 .build();
-        LauncherFactory.create(config).execute(discovery.build(), this);
+        Launcher launcher = LauncherFactory.create(config);
+        plan = launcher.discover(discovery(request, loader, request.text(3).equals("visible")));
+        List<TestIdentifier> leaves = plan.getRoots().stream().flatMap(this::leavesBelow).toList();
+        leaves.forEach(leaf -> describe("planned", leaf, "", "", null));
+        if (!leaves.stream().dropWhile(leaf -> !isHidden(leaf)).allMatch(this::isHidden)) {
+            // The host starts another JVM for the hidden tests.
+            plan = launcher.discover(discovery(request, loader, true));
+        }
+        launcher.execute(plan, this);
         host.send("all run");
     }
 
-    @Override
-    public void testPlanExecutionStarted(TestPlan plan) {
-        this.plan = plan;
+    private static LauncherDiscoveryRequest discovery(Channel.Message request, MemoryLoader loader, boolean visibleOnly)
+            throws ClassNotFoundException {
+        PostDiscoveryFilter wanted = test -> FilterResult.includedIf(
+                !JUnitResume.done.contains(test.getUniqueId().toString())
+                        && !(visibleOnly && isHidden(test.getTags(), test.getSource())));
+        var discovery = LauncherDiscoveryRequestBuilder.request()
+                .enableImplicitConfigurationParameters(false)
+                .configurationParameter(MethodOrderer.DEFAULT_ORDER_PROPERTY_NAME, HiddenLast.class.getName())
+                .configurationParameter(FIND_EXTENSIONS, String.valueOf(!JUnitResume.done.isEmpty()))
+                .filters(wanted);
+        for (int i = 5; i < request.fields().length; i++) {
+            discovery.selectors(DiscoverySelectors.selectClass(Class.forName(request.text(i), false, loader)));
+        }
+        return discovery.build();
     }
 
     @Override
     public void executionStarted(TestIdentifier test) {
-        output.hide(isHidden(test));
+        if (isHidden(test)) {
+            output.hideFromNowOn();
+        }
+        if (test.getParentId().isPresent()) {
+            describe("begin", test, "", "", null);
+        }
     }
 
     /** A test that its author disabled is no test. Any other skip may depend on the submission, and fails. */
@@ -103,31 +123,39 @@ final class JUnitTests implements Runner.Protocol, TestExecutionListener {
         if (thrown != null) {
             boolean aborted = result.getStatus() == TestExecutionResult.Status.ABORTED;
             String kind = aborted ? "skipped" : thrown instanceof AssertionError ? "failed" : "threw";
-            String detail = kind.equals("threw") ? Runner.trace(thrown) : messageOf(thrown);
+            String detail = textOf(thrown, () -> kind.equals("threw") ? Runner.trace(thrown) : thrown.getMessage());
             unfinishedLeaves(test).forEach(leaf -> sendRow(leaf, kind, detail, thrown));
         } else if (test.isTest()) {
             sendRow(test, "passed", "", null);
         }
         finished.add(test);
-        output.hide(plan.getParent(test).map(this::isHidden).orElse(false));
+        host.send("step", "end", test.getUniqueId());
     }
 
     /** The tests that a failure of `test` takes with it, as when a `@BeforeAll` throws. Never none. */
     private List<TestIdentifier> unfinishedLeaves(TestIdentifier test) {
-        List<TestIdentifier> leaves = plan.getDescendants(test).stream()
-                .filter(other -> plan.getChildren(other).isEmpty() && !finished.contains(other))
-                .filter(other -> lineage(other).noneMatch(this::isDisabled))
-                .toList();
+        List<TestIdentifier> leaves = leavesBelow(test).filter(other -> !finished.contains(other)).toList();
         return leaves.isEmpty() ? List.of(test) : leaves;
+    }
+
+    /** In the order in which they run. A parameterized test or a factory is one leaf until it has run. */
+    private Stream<TestIdentifier> leavesBelow(TestIdentifier test) {
+        return plan.getChildren(test).stream()
+                .filter(child -> !isDisabled(child))
+                .flatMap(child -> plan.getChildren(child).isEmpty() ? Stream.of(child) : leavesBelow(child));
     }
 
     private void sendRow(TestIdentifier test, String kind, String detail, Throwable thrown) {
         finished.add(test);
+        describe("result", test, kind, detail, thrown);
+    }
+
+    private void describe(String event, TestIdentifier test, String kind, String detail, Throwable thrown) {
         String expected = null;
         String actual = null;
         if (thrown instanceof AssertionFailedError failure && failure.isExpectedDefined() && failure.isActualDefined()) {
-            expected = failure.getExpected().getStringRepresentation();
-            actual = failure.getActual().getStringRepresentation();
+            expected = textOf(thrown, () -> failure.getExpected().getStringRepresentation());
+            actual = textOf(thrown, () -> failure.getActual().getStringRepresentation());
         }
         Optional<MethodSource> method = lineage(test)
                 .flatMap(step -> step.getSource().stream())
@@ -141,9 +169,10 @@ final class JUnitTests implements Runner.Protocol, TestExecutionListener {
                 .findFirst()
                 .orElse(POINTS + 1);
         boolean hidden = isHidden(test);
-        host.send("row", kind, cut(nameOf(test)), method.map(MethodSource::getClassName).orElse(""),
-                method.map(MethodSource::getMethodName).orElse(""), points, hidden, cut(detail),
-                expected != null, cut(expected), cut(actual), hidden ? output.takeHidden() : "");
+        host.send("step", event, test.getUniqueId(), !test.isTest(), kind, cut(nameOf(test)),
+                method.map(MethodSource::getClassName).orElse(""), method.map(MethodSource::getMethodName).orElse(""),
+                points, hidden, cut(detail), expected != null, cut(expected), cut(actual),
+                hidden && event.equals("result") ? output.takeHidden() : "");
     }
 
     /** The display names below the outermost class, without the parameter lists that JUnit adds. */
@@ -184,10 +213,10 @@ final class JUnitTests implements Runner.Protocol, TestExecutionListener {
         return source instanceof ClassSource type && AnnotationSupport.isAnnotated(type.getJavaClass(), Disabled.class);
     }
 
-    private static String messageOf(Throwable thrown) {
+    private static String textOf(Throwable thrown, Supplier<String> text) {
         try {
-            return thrown.getMessage();
-        } catch (RuntimeException | StackOverflowError broken) {
+            return text.get();
+        } catch (Throwable broken) {
             // JUnit swallows what a listener throws, and the row would be lost.
             return thrown.getClass().getName();
         }

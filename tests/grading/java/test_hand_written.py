@@ -93,7 +93,7 @@ def test_a_printed_trace_shows_only_the_students_frames(grade):
 def test_where_tests_are_hidden_a_crash_gives_no_data_away(grade):
     source = larger('System.out.println(b); if (b > 99) throw new Error("" + b); return a;')
     verdict = grade(source, tests=CHECKS + "// hidden")
-    assert "Larger.java:3" in verdict.message
+    assert "Larger.java:3" in verdict.staff_notes
     assert "73019" not in shown(verdict)
 
 

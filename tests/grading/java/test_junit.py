@@ -40,7 +40,7 @@ def test_a_run_of_the_visible_tests_does_not_start_the_hidden_ones(grade):
     source = larger("if (b > 99) System.exit(0); return Math.max(a, b);")
     verdict = grade(source, tests=TESTS, visible_only=True)
     assert (verdict.status, verdict.passed) == ("success", 4)
-    assert grade(source, tests=TESTS).reason == "runtime_error"
+    assert grade(source, tests=TESTS).valid == [True] * 4 + [False] * 2
 
 
 def test_tests_that_do_not_run_earn_nothing(grade):
@@ -67,7 +67,8 @@ def test_unusable_tests_are_the_questions_fault(grade, body):
 def test_a_hidden_test_is_held_to_the_output_limit(grade):
     source = larger('for (int i = 0; b > 99 && i < 999; i++) System.out.print("x".repeat(9999)); return b;')
     verdict = grade(source, tests=TESTS)
-    assert (verdict.reason, verdict.stdout) == ("output_limit", "")
+    assert "output limit" in verdict.tests[-1].message
+    assert verdict.stdout == ""
 
 
 def test_a_hand_written_harness_may_borrow_assertions(grade):
