@@ -69,7 +69,8 @@ def make_content(slug="add", files=None, **fields):
 
 def make_question(course, slug="add", files=None, **fields):
     """Called again with the same slug, it publishes a new version."""
-    return Question.publish(course, make_content(slug, files, **fields), "shared")
+    content = make_content(slug, files, **fields)
+    return Question.publish(course, content, content.isolation or "apart")
 
 
 def make_classroom():

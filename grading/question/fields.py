@@ -12,6 +12,7 @@ from grading.question.frontmatter import INDEX, Setting
 from grading.question.model import EXTENSIONS
 from grading.question.problems import Findings, closest, quoted
 from grading.question.values import BadValueError, Value, read_list, read_points, read_quantity, read_text
+from grading.verdict import Isolation
 
 MAX_ID_CHARS = 100
 MAX_ENTRY_POINT_CHARS = 100
@@ -55,6 +56,8 @@ def read_fields(
             remedy = f"Did you mean {meant}?" if meant else f"The known keys are {', '.join(known)}."
             if key in (*_IO_READERS, *_CASE_KEYS):
                 remedy = "It is for questions with `type: io`."
+            elif key == "isolation":
+                remedy = "Questions with `type: io` always run apart."
             findings.warn(INDEX, f"The key {quoted(key)} is unknown, and is ignored.", remedy, setting.line)
         elif key in required or not setting.is_blank:
             try:
@@ -164,9 +167,10 @@ _READERS: dict[str, Callable[[Value], object]] = {
     "time_limit": lambda value: read_quantity(value, "seconds", _SECONDS, SECONDS_RANGE),
     "memory_limit": lambda value: round(read_quantity(value, "megabytes", _MEGABYTES, MEGABYTES_RANGE)),
     "difficulty": lambda value: read_text(value, MAX_LABEL_CHARS).lower(),
+    "isolation": lambda value: _choice(value, tuple(mode.value for mode in Isolation)),
 }
 _IO_READERS: dict[str, Callable[[Value], object]] = {
-    **{key: reader for key, reader in _READERS.items() if key != "entry_point"},
+    **{key: reader for key, reader in _READERS.items() if key not in ("entry_point", "isolation")},
     "language": read_languages,
     "languages": read_languages,
     "compare": _mode,

@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import replace
-from typing import Protocol
 
 from grading.executor.execution import MissingToolchain
 from grading.languages import all_languages
 from grading.question.folder import Reading
 from grading.question.frontmatter import INDEX
+from grading.question.isolation import Grades, fall_back_warning, refused_operations, settle_isolation
 from grading.question.model import Question
 from grading.question.problems import Problem
 from grading.question.programs import program_path
@@ -24,10 +24,6 @@ _LIMIT_REMEDIES = {
 }
 
 
-class Grades(Protocol):
-    def grade(self, question: Question, source: str, /) -> Verdict: ...
-
-
 def try_question(grader: Grades, reading: Reading) -> Reading:
     """`reading` with what the trial found. One that already has errors comes back as it is."""
     question = reading.question
@@ -35,13 +31,14 @@ def try_question(grader: Grades, reading: Reading) -> Reading:
         return reading
     if question.is_io:
         return _try_io_question(grader, reading, question)
-    reference = grader.grade(question, question.solution)
+    question, reference, apart = settle_isolation(grader, question)
     if reference.status is not Status.SUCCESS:
         system_fault = reference.reason is Reason.SYSTEM_ERROR
         return replace(reading, errors=(_refusal(question, reference),), system_fault=system_fault)
     starter = grader.grade(question, question.starter)
-    warnings = (*reading.warnings, *_warnings(question, reference, starter))
-    return replace(reading, warnings=warnings, isolation=reference.isolation)
+    fall_back = [fall_back_warning(apart, _evidence(apart))] if apart else []
+    warnings = (*fall_back, *reading.warnings, *_warnings(question, reference, starter))
+    return replace(reading, question=question, warnings=warnings, isolation=reference.isolation)
 
 
 def _try_io_question(grader: Grades, reading: Reading, question: Question) -> Reading:
@@ -99,6 +96,8 @@ def _refusal(question: Question, verdict: Verdict) -> Problem:
     else:
         fault = f"The reference solution ends with an error ({verdict.reason.replace('_', ' ')})."
         remedy = _LIMIT_REMEDIES.get(verdict.reason, remedy)
+    if refused_operations(verdict):
+        remedy += f" If they must share a process, write `isolation: shared` in {INDEX}."
     return Problem(file, fault, remedy, detail=_evidence(verdict))
 
 

@@ -76,6 +76,7 @@ class QuestionVersion(models.Model):
     tags = models.JSONField(default=list)
     points = models.FloatField()
     difficulty = models.TextField(blank=True)
+    # As import decided it. Workers grade with this, and pages show it.
     isolation = models.CharField(max_length=16)
     # What the import warned of, kept since an unchanged folder is not tried again.
     warnings = models.JSONField(default=list)
@@ -116,7 +117,7 @@ def _load(version_id: int, digest: str) -> grading.Question:
     # The digest is in the key since a restored database may give an id to another version.
     version = QuestionVersion.objects.get(pk=version_id, digest=digest)
     files = {file.path: bytes(file.content) for file in version.files.all()}
-    return grading.Question.from_stored(version.stored, files)
+    return grading.Question.from_stored({**version.stored, "isolation": version.isolation}, files)
 
 
 class Outcome(models.TextChoices):

@@ -20,10 +20,10 @@ def job_count(text: str) -> int:
 
 
 def describe_folder(result: FolderResult) -> str:
-    lines = [f"{result.outcome:<9} {result.folder}"]
+    lines = [f"{result.outcome:<9} {result.folder}{' (shared)' if result.isolation == 'shared' else ''}"]
     lines += [indent(f"error: {error}", "    ") for error in result.errors]
     lines += [indent(f"warning: {warning}", "    ") for warning in result.warnings]
-    return _inert("\n".join(lines))
+    return inert("\n".join(lines))
 
 
 def describe_verdict(name: str, verdict: Verdict) -> str:
@@ -38,7 +38,7 @@ def describe_verdict(name: str, verdict: Verdict) -> str:
         details += [f"{label}: {text}" for label, text in notes.items() if text]
         streams = {"Printed": verdict.stdout, "Printed as errors": verdict.stderr}
         details += [f"{label}:\n{indent(text, '  ')}" for label, text in streams.items() if text.strip()]
-    return _inert("\n".join([heading, *(indent(text.rstrip(), "    ") for text in details if text)]))
+    return inert("\n".join([heading, *(indent(text.rstrip(), "    ") for text in details if text)]))
 
 
 def _describe_failure(test: CaseResult) -> str:
@@ -49,6 +49,6 @@ def _describe_failure(test: CaseResult) -> str:
     return f"FAIL {name}: {told}" if told else f"FAIL {name}"
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """What a submission prints must not move the cursor or repaint the line of its grade."""
     return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", printable(text))

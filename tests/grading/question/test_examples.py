@@ -13,9 +13,10 @@ WITH_SESSIONS = [folder for folder in FOLDERS if ">>>" in (folder / "index.md").
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-def test_an_example_imports_without_a_warning(grader, folder):
+def test_an_example_imports_apart_without_a_warning(grader, folder):
     reading = try_question(grader, read_question(folder))
     assert [str(problem) for problem in reading.errors + reading.warnings] == []
+    assert reading.isolation == "apart"
 
 
 @pytest.mark.parametrize("folder", WITH_SESSIONS, ids=lambda folder: folder.name)

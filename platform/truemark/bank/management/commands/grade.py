@@ -7,11 +7,12 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from grading.grader import Grader
 from grading.languages import UnknownLanguage, find_language
 from grading.question.folder import read_question
+from grading.question.isolation import sharing_advice
 from grading.question.model import MAX_SOURCE_BYTES, Question
 from grading.question.programs import language_of_file
 from grading.verdict import Reason, Verdict
 from truemark.bank.graders import map_with_graders
-from truemark.bank.terminal import describe_verdict, job_count
+from truemark.bank.terminal import describe_verdict, inert, job_count
 
 # Past the limit in any encoding, so the grader refuses a longer file without our reading all of it.
 MAX_READ_BYTES = 8 * MAX_SOURCE_BYTES + 8
@@ -56,6 +57,8 @@ class Command(BaseCommand):
             text = json.dumps(verdict.to_json()) if options["json"] else describe_verdict(str(file), verdict)
             self.stdout.write(text)
             self.stdout.flush()
+            if advice := sharing_advice(verdict):
+                self.stderr.write(inert(advice))
         if ungraded:
             raise CommandError(
                 f"{ungraded} of {len(files)} files could not be graded; their verdicts say why."
