@@ -20,6 +20,8 @@ _FORM = '{"passed": 3, "failed": 1, "failures": [{"test": "name", "message": "ex
 _KEY = re.compile(r"""[{,]\s*["'](?:passed|failed|failures|tests)["']\s*:""")
 _OPENING = re.compile(r"""\{\s*["']""")
 _OPENINGS_TRIED = 20
+_LIST = re.compile(r'"(?:failures|tests)"\s*:\s*\[')
+_COUNT = re.compile(r'"(passed|failed)"\s*:\s*(\d{1,9})')
 _EXPECTED_GOT = re.compile(r"expected:? (.*?)[,;]? (?:but )?got:? (.*)", re.DOTALL | re.IGNORECASE)
 
 
@@ -51,7 +53,10 @@ def verdict_from_report(tests_stdout: str, exit_code: int) -> Verdict:
         notes = f"The test file ended with exit code {exit_code} and no report. Its last line must be like {_FORM}"
         return _broken("The tests ended without a report.", notes)
     try:
-        verdict = _verdict(json.loads(line[_report_start(line) :], strict=False))
+        verdict = _verdict(
+            json.loads(line[_report_start(line) :], strict=False, object_pairs_hook=_once_each)
+        )
+        _require_no_worse_report(without_report(tests_stdout), verdict)
     except (ValueError, RecursionError, BadReport) as problem:
         notes = f"The test file's report is malformed: {problem}. It must be like {_FORM}\nIt was: {line}"
         return _broken("The tests' report could not be read.", notes)
@@ -103,6 +108,24 @@ def _report_start(line: str) -> int:
             json.loads(line[start:], strict=False)
             return start
     return starts[0] if starts else 0
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A value that the tests did not escape could otherwise give "failed" a second time."""
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise BadReport(f"it gives {json.dumps(key[:80])} twice; escape quotes in the values that it shows")
+    return found
+
+
+def _require_no_worse_report(earlier: str, verdict: Verdict) -> None:
+    """Such a value could also break off the true report and begin a better one."""
+    if _LIST.search(earlier) and any(
+        int(count) < verdict.passed if key == "passed" else int(count) > verdict.failed
+        for key, count in _COUNT.findall(earlier)
+    ):
+        raise BadReport("a worse report stands before it; print one, and escape the values that it shows")
 
 
 def _verdict(report: object) -> Verdict:

@@ -13,6 +13,7 @@ _mount.argtypes = [ctypes.c_char_p, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_u
 _NEW_MOUNT_IPC_USER_PID = 0x00020000 | 0x08000000 | 0x10000000 | 0x20000000
 _SIGCHLD = 17
 _NOSUID_NODEV, _NOEXEC, _READ_ONLY = 2 | 4, 8, 1
+_REMOUNT = 32
 _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 4, 22, 2
 _CAPABILITY_HEADER = (ctypes.c_uint32 * 2)(0x20080522, 0)
 _NO_CAPABILITIES = (ctypes.c_uint32 * 6)()
@@ -38,6 +39,10 @@ def mount_scratch(path: bytes, size: int) -> None:
 
 def mount_process_table() -> None:
     _checked(_mount(b"proc", b"/proc", b"proc", _NOSUID_NODEV | _NOEXEC | _READ_ONLY, None), "mount proc")
+
+
+def make_read_only(path: bytes) -> None:
+    _checked(_mount(b"", path, b"", _REMOUNT | _NOSUID_NODEV | _READ_ONLY, None), "remount")
 
 
 def drop_capabilities() -> None:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 USER = 1000
 _OPEN_FILES = 256
+_PAGE = resource.getpagesize()
 _SAMPLE_MS, _SLOW_SAMPLE_MS, _SLOW_AFTER_SECONDS = 10, 50, 30
 _LONGEST_TICK_SECONDS = 0.25
 _WALL_CEILING = 10
@@ -35,7 +36,10 @@ def serve(link: _socket.socket, run_filter: kernel.Filter, *, nested: bool) -> N
         if nested:
             for folder in usage.SCRATCH_FOLDERS:
                 kernel.mount_scratch(folder, job["scratch"][folder])
-            kernel.drop_capabilities()
+        usage.open_process_table()
+        if job["unlisted"] is not None:
+            _cover_process_table(job["unlisted"])
+        kernel.drop_capabilities()
         reply = _run(link, job, channels, run_filter)
     except EOFError:
         os._exit(0)
@@ -59,16 +63,28 @@ def _enter_namespaces() -> None:
     os.setsid()
 
 
-def _run(
-    link: _socket.socket, job: dict[str, Any], channels: list[int], run_filter: kernel.Filter
-) -> list[bytes]:
-    os.chdir("/work")
-    for path, content in job["files"].items():
+def _cover_process_table(files: dict[str, bytes]) -> None:
+    kernel.mount_scratch(b"/proc", sum(len(content) + _PAGE for content in files.values()) + _PAGE)
+    os.chdir("/proc")
+    _write(files)
+    os.chmod(".", 0o111)
+    kernel.make_read_only(b"/proc")
+
+
+def _write(files: dict[str, bytes]) -> None:
+    for path, content in files.items():
         if "/" in path:
             os.makedirs(path.rpartition("/")[0], exist_ok=True)
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o755)
         wire.write_all(descriptor, content)
         os.close(descriptor)
+
+
+def _run(
+    link: _socket.socket, job: dict[str, Any], channels: list[int], run_filter: kernel.Filter
+) -> list[bytes]:
+    os.chdir("/work")
+    _write(job["files"])
     stdin = os.memfd_create("stdin", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
     wire.write_all(stdin, job["stdin"])
     os.lseek(stdin, 0, os.SEEK_SET)

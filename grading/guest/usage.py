@@ -5,11 +5,18 @@ import resource
 
 SCRATCH_FOLDERS = (b"/work", b"/tmp", b"/dev/shm")
 _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+_table = -1
+
+
+def open_process_table() -> None:
+    """Paths below are relative to it, since /proc may then be covered."""
+    global _table
+    _table = os.open("/proc", os.O_RDONLY | os.O_DIRECTORY)
 
 
 def processes() -> list[str]:
     """Parents come first, so that a child reaped meanwhile is never counted twice."""
-    return [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]
+    return [name for name in os.listdir(_table) if name.isdigit() and name != "1"]
 
 
 def reaped_cpu_seconds() -> float:
@@ -18,7 +25,7 @@ def reaped_cpu_seconds() -> float:
 
 
 def cpu_seconds(pids: list[str]) -> float:
-    fields = (_read(f"/proc/{pid}/stat").rpartition(b")")[2].split()[11:15] for pid in pids)
+    fields = (_read(f"{pid}/stat").rpartition(b")")[2].split()[11:15] for pid in pids)
     return reaped_cpu_seconds() + sum(sum(map(int, own)) for own in fields) / _TICKS_PER_SECOND
 
 
@@ -30,9 +37,7 @@ def memory_kb(pids: list[str], limit_kb: int) -> int:
     private = {pid: _kb(text, b"RssAnon") for pid, text in statuses.items()}
     if len(pids) > 1 and overhead + sum(private.values()) > limit_kb:
         # Forked processes share pages. The exact count is slow, so it is taken only when it decides.
-        private = {
-            pid: _kb(_read(f"/proc/{pid}/smaps_rollup"), b"Pss_Anon") or kb for pid, kb in private.items()
-        }
+        private = {pid: _kb(_read(f"{pid}/smaps_rollup"), b"Pss_Anon") or kb for pid, kb in private.items()}
     return overhead + sum(private.values())
 
 
@@ -43,7 +48,7 @@ def seconds_queued(pids: list[str]) -> float:
 
 
 def _status(pid: str) -> bytes:
-    text = _read(f"/proc/{pid}/status")
+    text = _read(f"{pid}/status")
     if b"\nRssAnon:" in text:
         return text
     # A process whose first thread has ended shows its memory under the others only.
@@ -53,7 +58,11 @@ def _status(pid: str) -> bytes:
 
 def _tasks(pid: str) -> list[str]:
     try:
-        return [entry.path for entry in os.scandir(f"/proc/{pid}/task")]
+        folder = os.open(f"{pid}/task", os.O_RDONLY, dir_fd=_table)
+        try:
+            return [f"{pid}/task/{name}" for name in os.listdir(folder)]
+        finally:
+            os.close(folder)
     except OSError:
         return []
 
@@ -65,7 +74,7 @@ def _kb(text: bytes, field: bytes) -> int:
 
 def _read(path: str) -> bytes:
     try:
-        descriptor = os.open(path, os.O_RDONLY)
+        descriptor = os.open(path, os.O_RDONLY, dir_fd=_table)
     except OSError:
         return b""
     try:

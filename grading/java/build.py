@@ -24,6 +24,8 @@ class Program:
     tests: dict[str, bytes]
     start_classes: list[str]
     """For JUnit the classes to search for tests, otherwise the one with `main`."""
+    unlisted: dict[str, bytes] | None = None
+    """The tests' own data files, once the submission has been set apart (see `Job.unlisted`)."""
 
 
 @dataclass(frozen=True)

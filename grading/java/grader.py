@@ -1,15 +1,17 @@
 """Grades a Java submission.
 
 1. A warm compiler (compiler.py) compiles the submission without the tests, then the tests against it
-   (build.py).
+   (build.py). Unless the question is `shared`, apart.py checks the result.
 2. A fresh JVM in a fresh sandbox gets the class files over a socket and runs the tests (run.py, harness/).
    The tests' report and exit code come back on that socket, apart from what the submission prints.
 3. ending.py reads the result into a verdict. junit_run.py goes on in a fresh JVM when a JUnit test ends one.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 from grading.feedback import question_limits
+from grading.java.apart import Separator
 from grading.java.build import Builder, BuildError
 from grading.java.compiler import Compiler
 from grading.java.ending import FinishedRun, verdict_of
@@ -19,7 +21,7 @@ from grading.java.sources import Layout
 from grading.java.toolchain import Harness, Toolchain
 from grading.question.model import Question
 from grading.sandbox import Sandbox
-from grading.verdict import Verdict
+from grading.verdict import Isolation, Verdict
 
 
 class JavaGrader:
@@ -29,19 +31,27 @@ class JavaGrader:
         self._sandbox = sandbox
         self._jdk = jdk
         self._tools: tuple[Harness, Compiler] | None = None
+        self._separator = Separator()
 
     def grade(self, question: Question, source: str, *, visible_only: bool) -> Verdict:
         """Raises SandboxError when the host is at fault."""
+        isolation = Isolation.SHARED if question.isolation == Isolation.SHARED else Isolation.APART
+        return replace(self._grade(question, source, visible_only, isolation), isolation=isolation)
+
+    def _grade(self, question: Question, source: str, visible_only: bool, isolation: Isolation) -> Verdict:
         harness, compiler = self.tools()
         layout = Layout.of(question)
         jars = harness.toolchain.require_junit() if layout.needs_junit else ()
+        builder = Builder(compiler, question, layout, jars)
         try:
-            program = Builder(compiler, question, layout, jars).build(source)
+            program = builder.build(source)
+            if isolation is Isolation.APART:
+                program = self._separator.separate(builder, program, source)
         except BuildError as error:
             return error.verdict
         if layout.is_junit:
             junit = JUnitRun(harness, question, visible_only)
-            verdict = junit.grade(source, program, Builder(compiler, question, layout, jars))
+            verdict = junit.grade(source, program, builder)
         else:
             outcome, events = run(harness, program, question_limits(question), visible_only=visible_only)
             verdict = verdict_of(FinishedRun(question, source, program, outcome, events))

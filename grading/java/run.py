@@ -98,7 +98,14 @@ def run(
     ours, theirs = socket.socketpair()
     with ours, ThreadPoolExecutor(1) as pool:
         with theirs:
-            job = Job(command, program.layout.data, limits=padded, channels=[theirs.fileno()])
+            job = Job(
+                command,
+                program.layout.data,
+                limits=padded,
+                channels=[theirs.fileno()],
+                env=harness.environment,
+                unlisted=program.unlisted,
+            )
             running = harness.sandbox.start(job)
         events = pool.submit(_converse, ours, request, limits.output_bytes)
         try:

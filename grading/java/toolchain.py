@@ -85,6 +85,11 @@ class Harness:
         digest = sha256(repr((toolchain, self._sources, self._manifest())).encode()).hexdigest()
         self._jar = sandbox.cached(f"java-harness-{digest[:16]}", self._build) + "/harness.jar"
 
+    @property
+    def environment(self) -> dict[str, str]:
+        """Without /proc, `java` cannot tell where its libraries are."""
+        return {"LD_LIBRARY_PATH": f"{self.toolchain.home}/lib/server:{self.toolchain.home}/lib"}
+
     def command(self, program: str, *options: str) -> list[str]:
         return [str(self.toolchain.home / "bin/java"), *_JVM_OPTIONS, *options, "-jar", self._jar, program]
 

@@ -43,6 +43,8 @@ class Launcher:
         preload: Sequence[str],
         path: Sequence[str],
         scratch: Mapping[bytes, int] | None = None,
+        *,
+        may_mount: bool = False,
     ) -> None:
         setup = {
             "warm": scratch is None,
@@ -54,6 +56,9 @@ class Launcher:
         prepare(config.cache)
         guest = install_guest(config.cache)
         command = [_program(), *_view(config, guest, scratch or {})]
+        if may_mount:
+            # Only within its own namespaces, and the supervisor drops it before the program starts.
+            command += ["--cap-add", "CAP_SYS_ADMIN"]
         self.link, far_end = socket.socketpair()
         self._log = os.fdopen(os.memfd_create("launcher-log"), "w+b")
         with far_end, os.fdopen(os.memfd_create("filter"), "w+b") as rules:

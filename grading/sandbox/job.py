@@ -6,6 +6,7 @@ from enum import StrEnum
 
 WORK = "/work"
 CACHE = "/cache"
+UNLISTED = "/proc"
 PATH = "/usr/bin:/bin:/usr/local/bin"
 
 
@@ -66,6 +67,9 @@ class Job:
     """Glob patterns (`**` allowed) of the regular files to bring back from the work folder."""
     channels: Sequence[int] = ()
     """Open descriptors, which the program finds as 3, 4 and so on. The caller still closes its own."""
+    unlisted: Mapping[str, bytes] | None = None
+    """If given, even empty, a read-only folder of these files covers /proc. It cannot be listed, so a file is
+    found only by its name. Without /proc, no path leads to the program's own memory or descriptors."""
     is_timed_outside: bool = False
     """For a program that waits on another: its wall clock moves only with `Running.set_clock`."""
 

@@ -88,7 +88,9 @@ class Sandbox:
         request = wire.frame(marshal.dumps(_request(job), 4))
         try:
             if self.why_cold():
-                launcher = Launcher(self.config, *_flavour(job), _scratch(job))
+                launcher = Launcher(
+                    self.config, *_flavour(job), _scratch(job), may_mount=job.unlisted is not None
+                )
                 return _hand_over(launcher.link, launcher, job, request)
             try:
                 return self._start_warm(job, request)
@@ -171,7 +173,7 @@ def _scratch(job: Job) -> dict[bytes, int]:
 
 
 def _request(job: Job) -> dict[str, object]:
-    for path in map(PurePosixPath, job.files):
+    for path in map(PurePosixPath, (*job.files, *(job.unlisted or ()))):
         if path.is_absolute() or ".." in path.parts:
             raise SandboxError(f"{path} is outside the work folder")
     call = job.command if isinstance(job.command, PythonCall) else None
@@ -179,6 +181,7 @@ def _request(job: Job) -> dict[str, object]:
         "command": None if isinstance(job.command, PythonCall) else list(job.command),
         "call": call and (f"{PACKAGE}.{call.module}", list(call.arguments)),
         "files": dict(job.files),
+        "unlisted": None if job.unlisted is None else dict(job.unlisted),
         "stdin": job.stdin,
         "env": {**ENVIRONMENT, **job.env},
         "collect": list(job.collect),

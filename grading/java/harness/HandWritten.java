@@ -75,7 +75,7 @@ final class HandWritten implements Runner.Protocol, Thread.UncaughtExceptionHand
 
     /** Sends what the tests print to the host, and everything else to standard output. */
     private final class SplitByCaller extends OutputStream implements Function<Stream<StackFrame>, Boolean> {
-        private final StackWalker stack = StackWalker.getInstance();
+        private final StackWalker stack = StackWalker.getInstance(StackWalker.Option.SHOW_HIDDEN_FRAMES);
 
         @Override
         public void write(int single) throws IOException {
@@ -99,6 +99,9 @@ final class HandWritten implements Runner.Protocol, Thread.UncaughtExceptionHand
         public Boolean apply(Stream<StackFrame> frames) {
             for (Iterator<StackFrame> callers = frames.iterator(); callers.hasNext(); ) {
                 String name = callers.next().getClassName();
+                // A method reference such as System.out::println counts for the class that wrote it.
+                int lambda = name.contains("/") ? name.lastIndexOf("$$Lambda") : -1;
+                name = lambda < 0 ? name : name.substring(0, lambda);
                 if (loader.holds(name)) {
                     return loader.isTest(name);
                 }
