@@ -11,9 +11,8 @@ from dataclasses import dataclass
 from grading.java.guard import Refusal, short
 from grading.java.members import STATIC, ClassFile, Declaration, lineage
 
-_PRIMITIVES = dict(
-    zip("ZBCSIJFDV", "boolean byte char short int long float double void".split(), strict=True)
-)
+_KEYWORDS = "boolean byte char short int long float double void"
+_PRIMITIVES = dict(zip("ZBCSIJFDV", _KEYWORDS.split(), strict=True))
 # Nothing can extend these, so their `equals` is the platform's.
 _FINAL = re.compile(
     r"\[*(?:[ZBCSIJFDV]|Ljava/lang/(?:String|StringBuilder|Boolean|Byte|Character|Short|Integer|Long|Float|Double);)"

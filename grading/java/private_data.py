@@ -28,7 +28,8 @@ def place(
     starter = question.files.get("starter.java", b"").decode()
     public = "\n".join((question.statement, starter, question.solution, *given.values()))
     literals = set().union(*map(texts, tests.values()))
-    work, unlisted, moves = {}, {}, {}
+    work, unlisted = {}, {}
+    moves: dict[bytes, bytes] = {}
     for path, content in data.items():
         name = path.rpartition("/")[2]
         # Without a dot, the same constant could also be the name of a method or a class.

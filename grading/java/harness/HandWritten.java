@@ -19,6 +19,7 @@ final class HandWritten implements Runner.Protocol, Thread.UncaughtExceptionHand
     private MemoryLoader loader;
     private Channel host;
     private volatile boolean reportBegun;
+    private volatile Thread reporter;
 
     @Override
     public void run(Channel.Message request, MemoryLoader loader, Channel host) throws Exception {
@@ -37,7 +38,8 @@ final class HandWritten implements Runner.Protocol, Thread.UncaughtExceptionHand
     @Override
     public void uncaughtException(Thread thread, Throwable thrown) {
         String trace = Runner.trace(thrown);
-        host.send("thread crash", trace);
+        // What looked like a report may have been a returned value, which the tests printed on their way.
+        host.send(thread == reporter ? "crash" : "thread crash", trace);
         System.err.print("Exception in thread \"" + thread.getName() + "\" " + trace);
     }
 
@@ -91,6 +93,7 @@ final class HandWritten implements Runner.Protocol, Thread.UncaughtExceptionHand
             host.send("print", Arrays.copyOfRange(bytes, start, start + length));
             if (new String(bytes, start, length, ISO_8859_1).contains("\"passed\"")) {
                 reportBegun = true;
+                reporter = Thread.currentThread();
             }
         }
 

@@ -109,6 +109,12 @@ def test_an_unescaped_value_cannot_better_the_report(value):
     assert (verdict.status, verdict.score) == ("error", 0)
 
 
+def test_a_printed_value_is_no_report_when_the_tests_thread_then_dies(grade):
+    tests = harness("new Thread(() -> { System.out.println(Larger.of(0)); Larger.of(1); }).start();")
+    source = f'class Larger {{ static String of(int n) {{ assert n == 0; return "{CLEAN}"; }} }}'
+    assert grade(source, tests=tests, solution=source + " ").reason == "runtime_error"
+
+
 def test_the_tests_data_is_out_of_reach_and_the_statements_is_not(grade):
     row = "(int a, int b) { assertEquals(b, Larger.of(a, b)); }"
     tests = junit(
@@ -131,7 +137,8 @@ def test_the_tests_data_is_out_of_reach_and_the_statements_is_not(grade):
 
 @pytest.mark.parametrize("warm", [True, False])
 def test_unlisted_files_are_found_only_by_name(warm):
-    script = "cat /proc/key/a; ls /proc || echo unlisted; test -e /proc/self || echo covered; echo >/proc/key/a || echo fixed"
+    script = "cat /proc/key/a; ls /proc || echo unlisted; test -e /proc/self || echo covered"
+    script += "; echo >/proc/key/a || echo fixed"
     with Sandbox(SandboxConfig(warm=warm)) as sandbox:
         outcome = sandbox.run(Job(["sh", "-c", script], unlisted={"key/a": b"found\n"}))
     assert outcome.stdout.split() == [b"found", b"unlisted", b"covered", b"fixed"]

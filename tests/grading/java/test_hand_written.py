@@ -44,7 +44,8 @@ def test_a_clean_report_needs_exit_code_zero(grade):
 
 def test_the_submission_cannot_print_the_report(grade):
     assert (
-        grade(larger(f"{PRINT_ONE_PASS} Runtime.getRuntime().halt(0); return 0;")).reason == "runtime_error"
+        grade(larger(f"{PRINT_ONE_PASS} Runtime.getRuntime().halt(0); return 0;"), isolation="shared").reason
+        == "runtime_error"
     )
 
 
@@ -134,7 +135,7 @@ def test_replacing_system_out_is_the_students_fault(grade):
     source = larger(
         f"{PRINT_ONE_PASS} System.setOut(new java.io.PrintStream(System.err)); return Math.max(a, b);"
     )
-    assert grade(source).reason == "runtime_error"
+    assert grade(source, isolation="shared").reason == "runtime_error"
 
 
 def test_an_exception_in_the_tests_own_thread_is_the_students(grade):
@@ -148,4 +149,6 @@ def test_tests_may_open_standard_output_themselves(grade):
     own_stream = (
         "System.setOut(new java.io.PrintStream(new java.io.FileOutputStream(java.io.FileDescriptor.out)));"
     )
-    assert grade(tests=harness(own_stream + PRINT_ONE_PASS)).status == "success"
+    tests = harness(own_stream + PRINT_ONE_PASS)
+    assert grade(tests=tests, isolation="shared").status == "success"
+    assert "FileDescriptor.out" in grade(tests=tests).staff_notes
