@@ -19,6 +19,17 @@ class CompileError(Exception):
     """Its text is the compiler's, with the line numbers of the program's file."""
 
 
+def compiled_files(outcome: Outcome) -> Mapping[str, bytes]:
+    """What a compiler's run collected. Raises `CompileError`."""
+    if outcome.ok:
+        return outcome.files
+    said = printable(outcome.stdout + outcome.stderr)
+    if outcome.limit:
+        limit = {"cpu": "time", "wall": "time"}.get(outcome.limit, outcome.limit)
+        raise CompileError(f"The compiler went past its {limit} limit.\n{said}")
+    raise CompileError(said)
+
+
 class _Closeable(Protocol):
     def close(self) -> None: ...
 
@@ -40,14 +51,7 @@ class Workshop:
 
     def compile(self, job: Job) -> Mapping[str, bytes]:
         """The files that the job collects."""
-        outcome = self.sandbox.run(job)
-        if outcome.ok:
-            return outcome.files
-        said = printable(outcome.stdout + outcome.stderr)
-        if outcome.limit:
-            limit = {"cpu": "time", "wall": "time"}.get(outcome.limit, outcome.limit)
-            raise CompileError(f"The compiler went past its {limit} limit.\n{said}")
-        raise CompileError(said)
+        return compiled_files(self.sandbox.run(job))
 
     def close(self) -> None:
         with ExitStack() as closing:

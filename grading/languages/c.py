@@ -16,7 +16,7 @@ class C(CFamily):
         'int main(void) { char line[99]; if (scanf("%98[^\\n]", line)) printf("hi %s\\n", line); }\n'
     )
     # The functions of math.h are in a library of their own, which must follow the file.
-    compile_command = ("gcc", "-std=gnu17", *GCC_OPTIONS, "main.c", "-lm")
+    compile_command = ("gcc", "-std=gnu17", *GCC_OPTIONS, "-o", "main", "main.c", "-lm")
     # Old textbooks teach `void main()`, whose exit code would be whatever a register last held.
     around_void_main = (
         'void main() __asm__("void_main");',

@@ -7,7 +7,7 @@ from grading.executor.program import Program, Source
 from grading.languages.gutters import renumber_gutters
 from grading.languages.outline import Text, blank, pieces, read
 
-GCC_OPTIONS = ("-O2", "-pipe", "-pthread", "-fmax-errors=10", "-o", "main")
+GCC_OPTIONS = ("-O2", "-pipe", "-pthread", "-fmax-errors=10")
 
 _NOT_CODE = re.compile(
     r"(?P<comment>//(?:\\\n|[^\n])*+|/\*.*?(?:\*/|\Z))"
