@@ -19,16 +19,21 @@ _FRAMES_OF_OURS = 12
 _FLUSH_FAILED = 120
 
 
-def run(module: str, arguments: list[Any], env: dict[str, str]) -> NoReturn:
-    for name in os.environ.keys() - env.keys():
-        del os.environ[name]
-    os.environ.update(env)
+def prepare() -> None:
+    for name in ("PYTHONHASHSEED", "PWD"):
+        os.environ.pop(name, None)
     _signal.signal(_signal.SIGINT, _signal.default_int_handler)
     sys.setrecursionlimit(sys.getrecursionlimit() + _FRAMES_OF_OURS)
     streams = {"stdin": _stream(0, "rb"), "stdout": _stream(1, "wb"), "stderr": _stream(2, "wb")}
     for name, stream in streams.items():
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
+
+
+def run(module: str, arguments: list[Any], env: dict[str, str]) -> NoReturn:
+    for name, value in env.items():
+        if os.environ.get(name) != value:
+            os.environ[name] = value
     code = 0
     try:
         sys.modules[module].main(*arguments)

@@ -21,10 +21,11 @@ def main() -> None:
     sys.path[1:1] = setup["path"]
     for name in setup["preload"]:
         __import__(name)
+    is_python = bool(setup["preload"])
     # Process 1 gets only the signals that it has handlers for.
     _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
     if not setup["warm"]:
-        supervisor.serve(link, run_filter, nested=False)
+        supervisor.serve(link, run_filter, nested=False, is_python=is_python)
     _signal.signal(_signal.SIGCHLD, _signal.SIG_IGN)
     # The collector would write to every object, and so copy every shared page into each child.
     gc.collect()
@@ -36,5 +37,5 @@ def main() -> None:
             os._exit(0)
         if kernel.fork_into_namespaces(setup["clone"]) == 0:
             link.close()
-            supervisor.serve(_socket.socket(fileno=descriptor), run_filter, nested=True)
+            supervisor.serve(_socket.socket(fileno=descriptor), run_filter, nested=True, is_python=is_python)
         os.close(descriptor)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
 import _socket
-import fcntl
 import marshal
 import os
 import resource
@@ -12,25 +11,25 @@ import select
 import stat
 import time
 
-from . import interpreter, kernel, usage, wire
+from . import kernel, starting, usage, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 USER = 1000
-_OPEN_FILES = 256
 _PAGE = resource.getpagesize()
 _SAMPLE_MS, _SLOW_SAMPLE_MS, _SLOW_AFTER_SECONDS = 10, 50, 30
 _LONGEST_TICK_SECONDS = 0.25
 _WALL_CEILING = 10
-_SEALS = fcntl.F_SEAL_SEAL | fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW | fcntl.F_SEAL_WRITE
 
 
-def serve(link: _socket.socket, run_filter: kernel.Filter, *, nested: bool) -> NoReturn:
+def serve(link: _socket.socket, run_filter: kernel.Filter, *, nested: bool, is_python: bool) -> NoReturn:
     try:
         if nested:
             _enter_namespaces()
+        kernel.set_inspectable(False)
+        program = (starting.PythonFork if is_python else starting.Command)(run_filter)
         channels = wire.receive_descriptors(link)
         job = marshal.loads(wire.receive_frame(link))
         if nested:
@@ -40,7 +39,7 @@ def serve(link: _socket.socket, run_filter: kernel.Filter, *, nested: bool) -> N
         if job["unlisted"] is not None:
             _cover_process_table(job["unlisted"])
         kernel.drop_capabilities()
-        reply = _run(link, job, channels, run_filter)
+        reply = _run(link, job, channels, program)
     except EOFError:
         os._exit(0)
     except BaseException as error:
@@ -81,30 +80,13 @@ def _write(files: dict[str, bytes]) -> None:
 
 
 def _run(
-    link: _socket.socket, job: dict[str, Any], channels: list[int], run_filter: kernel.Filter
+    link: _socket.socket, job: dict[str, Any], channels: list[int], program: starting.Command
 ) -> list[bytes]:
     os.chdir("/work")
     _write(job["files"])
-    stdin = os.memfd_create("stdin", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
-    wire.write_all(stdin, job["stdin"])
-    os.lseek(stdin, 0, os.SEEK_SET)
-    fcntl.fcntl(stdin, fcntl.F_ADD_SEALS, _SEALS)
-    (stdout, stdout_end), (stderr, stderr_end) = os.pipe(), os.pipe()
-    _lower(resource.RLIMIT_CORE, 0)
-    _lower(resource.RLIMIT_NOFILE, _OPEN_FILES)
-    _lower(resource.RLIMIT_NPROC, job["processes"] + 1)
-    _lower(resource.RLIMIT_STACK, job["memory_kb"] * 1024)
-    kernel.set_inspectable(False)
-    run_filter.install()
-
-    # Moved out of the way first, since their final numbers may be in use.
-    given = [stdin, stdout_end, stderr_end, *channels]
-    moved = [fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, 32) for descriptor in given]
     started = time.monotonic()
-    pid = _start(job, moved)
-    for descriptor in given + moved:
-        os.close(descriptor)
-    watch = _Watch(job, link.fileno(), stdout, stderr)
+    pid = program.start(job, channels)
+    watch = _Watch(job, link.fileno(), program.stdout, program.stderr)
     limit = watch.until_end(pid)
     status = _end_all(pid)
     watch.drain()
@@ -113,36 +95,6 @@ def _run(
     memory = max(watch.peak_kb, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
     summary = f"{os.waitstatus_to_exitcode(status)},{limit},{cpu},{time.monotonic() - started},{memory}"
     return [summary.encode(), *watch.printed.values(), *_collect(job)]
-
-
-def _lower(kind: int, value: int) -> None:
-    hard = resource.getrlimit(kind)[1]
-    value = value if hard == resource.RLIM_INFINITY else min(value, hard)
-    resource.setrlimit(kind, (value, value))
-
-
-def _start(job: dict[str, Any], descriptors: list[int]) -> int:
-    if job["call"] is None:
-        return os.posix_spawnp(
-            job["command"][0],
-            job["command"],
-            job["env"],
-            file_actions=[(os.POSIX_SPAWN_DUP2, old, new) for new, old in enumerate(descriptors)],
-            setsid=True,
-            setsigdef=(_signal.SIGPIPE, _signal.SIGXFSZ),
-        )
-    if pid := os.fork():
-        return pid
-    try:
-        for new, old in enumerate(descriptors):
-            os.dup2(old, new)
-        os.closerange(len(descriptors), 1 << 16)
-        os.setsid()
-        kernel.set_inspectable(True)
-        module, arguments = job["call"]
-        interpreter.run(module, arguments, job["env"])
-    finally:
-        os._exit(1)
 
 
 class _Watch:

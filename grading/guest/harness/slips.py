@@ -8,6 +8,8 @@ _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
 def find(source: str, entry_point: str) -> dict[str, str]:
     """A `hint`, and with it `missing` when the entry point is not there at all."""
+    if _looks_sound(source, entry_point):
+        return {}
     try:
         module = ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -27,6 +29,12 @@ def find(source: str, entry_point: str) -> dict[str, str]:
                 }
             return {"hint": f"`{name}` has no `return` with a value, so it gives back None."}
     return {}
+
+
+def _looks_sound(source: str, entry_point: str) -> bool:
+    """Spares most right answers the cost of being parsed."""
+    is_defined = f"\ndef {entry_point}(" in f"\n{source}"
+    return is_defined and "print" not in source and source.count("def ") <= source.count("return ")
 
 
 def _where_it_went(module: ast.Module, name: str, defined: set[str]) -> str:

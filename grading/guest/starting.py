@@ -1,0 +1,116 @@
+"""The two ways to start a run's program. Both are set up before the job arrives, while nobody is waiting."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import fcntl
+import marshal
+import os
+import resource
+
+from . import interpreter, kernel, wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+_OPEN_FILES = 256
+_OUT_OF_THE_WAY = 32
+_SEALS = fcntl.F_SEAL_SEAL | fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW | fcntl.F_SEAL_WRITE
+
+
+class Command:
+    """Executes a command."""
+
+    def __init__(self, run_filter: kernel.Filter) -> None:
+        self._filter = run_filter
+        self._stdin = os.memfd_create("stdin", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+        (self.stdout, stdout_end), (self.stderr, stderr_end) = os.pipe(), os.pipe()
+        self._streams = [self._stdin, stdout_end, stderr_end]
+
+    def start(self, job: dict[str, Any], channels: list[int]) -> int:
+        """The program's process id. This process keeps none of the program's descriptors."""
+        written = 0
+        while written < len(job["stdin"]):
+            written += os.pwrite(self._stdin, memoryview(job["stdin"])[written:], written)
+        fcntl.fcntl(self._stdin, fcntl.F_ADD_SEALS, _SEALS)
+        pid = self._start(job, channels)
+        for descriptor in self._streams + channels:
+            os.close(descriptor)
+        return pid
+
+    def _start(self, job: dict[str, Any], channels: list[int]) -> int:
+        _limit(job["processes"], job["memory_kb"])
+        self._filter.install()
+        moved = [_moved(descriptor) for descriptor in self._streams + channels]
+        pid = os.posix_spawnp(
+            job["command"][0],
+            job["command"],
+            job["env"],
+            file_actions=[(os.POSIX_SPAWN_DUP2, old, new) for new, old in enumerate(moved)],
+            setsid=True,
+            setsigdef=(_signal.SIGPIPE, _signal.SIGXFSZ),
+        )
+        for descriptor in moved:
+            os.close(descriptor)
+        return pid
+
+
+class PythonFork(Command):
+    """Calls a function in a fork of this interpreter."""
+
+    def __init__(self, run_filter: kernel.Filter) -> None:
+        super().__init__(run_filter)
+        self._to_child, from_parent = _socket.socketpair()
+        self._pid = os.fork()
+        if self._pid == 0:
+            try:
+                self._become_the_program(_moved(from_parent.fileno()))
+            finally:
+                os._exit(1)
+        from_parent.close()
+
+    def _start(self, job: dict[str, Any], channels: list[int]) -> int:
+        call = (*job["call"], job["env"], job["processes"], job["memory_kb"])
+        wire.send_descriptors(self._to_child, channels)
+        self._to_child.sendall(wire.frame(marshal.dumps(call)))
+        self._to_child.close()
+        return self._pid
+
+    def _become_the_program(self, from_parent: int) -> NoReturn:
+        for new, old in enumerate(self._streams):
+            os.dup2(old, new)
+        os.closerange(len(self._streams), from_parent)
+        os.closerange(from_parent + 1, 1 << 16)
+        os.setsid()
+        kernel.drop_capabilities()
+        kernel.set_inspectable(True)
+        self._filter.install()
+        interpreter.prepare()
+        parent = _socket.socket(fileno=from_parent)
+        # With no other descriptor open, the channels arrive as 3, 4 and so on.
+        for channel in wire.receive_descriptors(parent):
+            os.set_inheritable(channel, True)
+        module, arguments, env, processes, memory_kb = marshal.loads(wire.receive_frame(parent))
+        parent.close()
+        os.chdir("/work")
+        _limit(processes, memory_kb)
+        interpreter.run(module, arguments, env)
+
+
+def _moved(descriptor: int) -> int:
+    """A copy above the numbers that the program's descriptors will take."""
+    return fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, _OUT_OF_THE_WAY)
+
+
+def _limit(processes: int, memory_kb: int) -> None:
+    for kind, wanted in (
+        (resource.RLIMIT_CORE, 0),
+        (resource.RLIMIT_NOFILE, _OPEN_FILES),
+        (resource.RLIMIT_NPROC, processes + 1),
+        (resource.RLIMIT_STACK, memory_kb * 1024),
+    ):
+        hard = resource.getrlimit(kind)[1]
+        value = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        resource.setrlimit(kind, (value, value))
