@@ -15,7 +15,7 @@ import pytest
 from django.conf import settings
 from redis import Redis
 
-from tests.support.postgres import PrivatePostgres
+from testbed.postgres import PrivatePostgres
 from truemark.ops.private_redis import PrivateRedis
 
 ON_SQLITE = os.environ.get("TEST_DATABASE") == "sqlite"

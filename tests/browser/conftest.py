@@ -1,24 +1,16 @@
 """A running site for each test module, and Chromium pages that fail their test on a console error."""
 
 import re
-import shutil
 import uuid
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support.site import CHECKOUT, Site
+from testbed.browser import chromium
+from testbed.site import CHECKOUT, Site
 
 PATIENCE_MS = 30_000
-CHROMIUM_FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-]
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -40,13 +32,8 @@ def site(tmp_path_factory, fresh_database, questions_dir):
 # Not for the whole run: while Playwright's event loop is open, Django refuses database queries.
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.fail("Chromium is not on PATH. Run `scripts/setup --dev`.")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
+    with chromium() as browser:
         yield browser
-        browser.close()
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.site import CHECKOUT
+from testbed.site import CHECKOUT
 from tests.support.workspace import Workspace
 
 PASSWORD = "only-for-this-test"

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.site import CHECKOUT
+from testbed.site import CHECKOUT
 from tests.support.workspace import Workspace
 
 STARTER = (CHECKOUT / "questions/add-two-numbers/starter.py").read_text()

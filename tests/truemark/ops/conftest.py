@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.support.site import CHECKOUT, Site
+from testbed.site import CHECKOUT, Site
 
 
 @pytest.fixture

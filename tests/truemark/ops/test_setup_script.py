@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from grading.languages import all_languages
-from tests.support.site import CHECKOUT
+from testbed.site import CHECKOUT
 
 PRETEND = {
     "dpkg-query": 'case "$3" in bubblewrap | junit5) exit 1 ;; *) printf installed ;; esac',

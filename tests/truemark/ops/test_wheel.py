@@ -4,7 +4,7 @@ import sys
 import sysconfig
 from urllib.request import ProxyHandler, build_opener
 
-from tests.support.site import CHECKOUT, Site
+from testbed.site import CHECKOUT, Site
 
 WHERE_AND_WHAT = """
 import grading, truemark

@@ -1,0 +1,1 @@
+"""Real servers and simulated students, for tests and benchmarks."""
