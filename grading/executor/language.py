@@ -113,11 +113,13 @@ class Language:
 
     def build(self, workshop: Workshop, program: Program, limits: Limits) -> Job:
         """Compile once. The job that comes back is run for each input. Raises `CompileError`."""
-        files: Mapping[str, bytes] = {program.file: program.text.encode()}
-        if self.compile_command:
-            job = Job(self.compile_command, files, env=self.env, limits=COMPILE_LIMITS, collect=self.products)
-            files = workshop.compile(job) or files
-        return Job(self.run_command, files, env=self.env, limits=limits)
+        job = self.compile_job(program)
+        products = workshop.compile(job) if self.compile_command else None
+        return Job(self.run_command, products or job.files, env=self.env, limits=limits)
+
+    def compile_job(self, program: Program) -> Job:
+        source = {program.file: program.text.encode()}
+        return Job(self.compile_command, source, env=self.env, limits=COMPILE_LIMITS, collect=self.products)
 
     def review(self, outcome: Outcome) -> Reviewed:
         """A look at each run before it is judged."""

@@ -1,11 +1,14 @@
 """What C and C++ have in common."""
 
 import re
+import shutil
+from dataclasses import replace
 
-from grading.executor.language import Language
+from grading.executor.language import Language, Workshop, compiled_files
 from grading.executor.program import Program, Source
 from grading.languages.gutters import renumber_gutters
 from grading.languages.outline import Text, blank, pieces, read
+from grading.sandbox import CACHE, PATH, Job, Limit, Limits, Outcome, Sandbox
 
 GCC_OPTIONS = ("-O2", "-pipe", "-pthread", "-fmax-errors=10")
 
@@ -23,6 +26,8 @@ _IMPORT += r"|using\s+namespace\s+std\s*;"
 _MAIN = re.compile(r"(?<![\w.:>])main\s*+\((?:[^()]|\([^()]*+\))*+\)\s*+(?:[{\w]|->)")
 _VOID_MAIN = re.compile(r"(?m)^[ \t]*+void\s++main\s*+\(")
 _LINKER_NOISE = re.compile(r"^collect2: .*\n?|^\S*\bld: |/tmp/cc\w+\.o: ?", re.MULTILINE)
+_OWN_ERROR = re.compile(rb"(?m)^main\.c(?:pp)?:\d+:\d+: error: ")
+_TRACE_OF_SHORTCUT = re.compile(rf"{CACHE}/|<command-line>|included from|internal compiler error".encode())
 
 
 class CFamily(Language):
@@ -44,8 +49,28 @@ class CFamily(Language):
         first, last = self.around_void_main if _VOID_MAIN.search(code.top_level) else ("", "")
         return Program(self.file, first, *pieces(header, before, footer, after), last)
 
+    def build(self, workshop: Workshop, program: Program, limits: Limits) -> Job:
+        """Compile with shortcuts, and again without them after a failure in which they may have a part."""
+        if shortcuts := self.shortcuts(workshop.sandbox, program.text):
+            job = replace(self.compile_job(program), command=[*self.compile_command, *shortcuts])
+            if _is_final(outcome := workshop.sandbox.run(job)):
+                return Job(self.run_command, compiled_files(outcome), limits=limits)
+        return super().build(workshop, program, limits)
+
+    def shortcuts(self, sandbox: Sandbox, text: str) -> list[str]:
+        """Options that save time and leave the program's meaning as it is."""
+        return ["-fuse-ld=gold"] if shutil.which("ld.gold", path=PATH) else []
+
     def translate(self, program: Program, message: str) -> str:
         return super().translate(program, renumber_gutters(program, _LINKER_NOISE.sub("", message)))
+
+
+def _is_final(outcome: Outcome) -> bool:
+    if outcome.limit:
+        return outcome.limit is Limit.CPU
+    return outcome.ok or bool(
+        _OWN_ERROR.search(outcome.stderr) and not _TRACE_OF_SHORTCUT.search(outcome.stderr)
+    )
 
 
 def _find_main(text: Text) -> int | None:

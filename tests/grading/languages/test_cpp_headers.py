@@ -9,7 +9,7 @@ from uuid import uuid4
 import pytest
 
 from grading.executor.execution import execute
-from grading.executor.language import Workshop
+from grading.executor.language import COMPILE_LIMITS, Workshop
 from grading.executor.program import Source
 from grading.languages import cpp, cpp_headers
 from grading.languages.cpp_headers import opening_header, precompiled
@@ -41,8 +41,8 @@ def test_nothing_else_may_come_first(before):
 @pytest.mark.parametrize("header", ["bits/stdc++.h", "iostream"])
 def test_the_compiler_takes_the_precompiled_header(sandbox, header):
     text = f"#include <{header}>\n"
-    command = [*cpp.LANGUAGE.compile_command, *cpp._shortcuts(sandbox, text), "-H", "-fsyntax-only"]
-    job = Job(command, {"main.cpp": text.encode()}, limits=cpp.COMPILE_LIMITS)
+    command = [*cpp.LANGUAGE.compile_command, *cpp.LANGUAGE.shortcuts(sandbox, text), "-H", "-fsyntax-only"]
+    job = Job(command, {"main.cpp": text.encode()}, limits=COMPILE_LIMITS)
     assert sandbox.run(job).stderr.startswith(b"! /cache/cpp-header-")
 
 
@@ -88,7 +88,7 @@ def test_programs_keep_their_meaning(run_code, source, printed):
 @pytest.mark.parametrize("body", ["int a = missing;", "std::string a; a.swap(1);", "int f(); return f();"])
 def test_errors_read_as_without_shortcuts(run_code, monkeypatch, body):
     message = run_code("cpp", STREAMS + body).compile_error
-    monkeypatch.setattr(cpp, "_shortcuts", lambda *_: [])
+    monkeypatch.setattr(cpp.Cpp, "shortcuts", lambda *_: [])
     assert message
     assert message == run_code("cpp", STREAMS + body).compile_error
 
