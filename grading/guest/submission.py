@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from . import faults, interpreter, wire
+from .bridge import notices
 from .bridge.files import Folders
 from .bridge.peer import Peer
 from .bridge.surroundings import Chance, Patched
@@ -38,6 +39,7 @@ class _Submission(Peer):
         self._depth = 0
         self._module = ModuleType("solution")
         self._fetched: dict[str, object] = {}
+        self._notices: list[tuple[Any, ...]] = []
         sys.addaudithook(self._folders.notice)
 
     def serve(self) -> None:
@@ -60,6 +62,10 @@ class _Submission(Peer):
                 self.turn.acquire()
             self._depth -= 1
 
+    def raised(self, verb: str, error: BaseException, frames: list[faults.Frame]) -> BaseException:
+        # If it has been here before, `frames` already tells of that.
+        return super().raised(verb, BaseException.with_traceback(error, None), frames)
+
     def finish_coroutine(self, coroutine: Any) -> Any:
         import asyncio
 
@@ -69,6 +75,8 @@ class _Submission(Peer):
     def news(self) -> tuple[Any, ...]:
         interpreter.flush_streams()
         news = [("file", *change) for change in self._folders.changes()] + self._chance.news()
+        news += self._notices
+        self._notices.clear()
         if not all(map(is_, map(vars(self._module).get, self._fetched), self._fetched.values())):
             self._fetched.clear()
             news.append(("rebound",))
@@ -80,6 +88,7 @@ class _Submission(Peer):
             "patch": self._patched.patch,
             "settings": self._patched.settings,
             "chance": self._chance.take,
+            "collect": lambda topic: notices.collect(topic, self._notices),
         }
         for topic, *details in news:
             listeners[topic](*details)

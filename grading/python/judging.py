@@ -27,7 +27,8 @@ from grading.text import excerpt
 from grading.verdict import CaseResult, Reason, Status, Verdict
 
 _NOT_RUN = "Not run, because the run stopped before this test."
-# The tests' own slips, which no value from a submission can cause.
+_AFTER_HIDDEN = "This test failed. What your code gave is not shown, as it could give away a hidden test."
+_REORDER = "Students do not see these results, which follow a hidden test. Put the visible tests first."
 _AUTHORS_ERRORS = ("NameError", "SyntaxError", "IndentationError", "TabError", "ModuleNotFoundError")
 
 
@@ -65,11 +66,30 @@ def _script(question: Question, transcript: Transcript) -> Verdict:
     crash = transcript.last("crash")
     raised_to_fail = crash and not crash["is_students"] and not transcript.outcome.limit
     if verdict is None or (raised_to_fail and reports_failures(said)):
-        verdict = verdict_from_report(said, transcript.outcome.exit_code or 0)
+        verdict = _without_echoes(verdict_from_report(said, transcript.outcome.exit_code or 0))
     if report := said[len(without_report(said)) :].strip():
         before, _, after = stdout.rpartition(report)
         stdout = before + after.removeprefix("\n") if report in stdout else stdout
     return with_output(verdict, question, stdout, "".join(transcript.stderr), attributed=False)
+
+
+def _without_echoes(verdict: Verdict) -> Verdict:
+    """A submission could keep a hidden test's argument, and give it to a visible test that comes later."""
+    first = next((index for index, test in enumerate(verdict.tests) if test.hidden), len(verdict.tests))
+    tests, withheld = list(verdict.tests), []
+    for index, test in enumerate(tests):
+        if index > first and not test.hidden and (test.actual or test.message):
+            withheld.append(f"{test.name}: {test.actual or ''} {test.message}".strip())
+            tests[index] = replace(test, actual=None, message="" if test.passed else _AFTER_HIDDEN)
+    if not withheld:
+        return verdict
+    notes = "\n".join([_REORDER, *withheld, verdict.staff_notes])
+    return replace(
+        verdict,
+        tests=tuple(tests),
+        failures=Verdict.of_tests(tests).failures,
+        staff_notes=excerpt(notes.strip()),
+    )
 
 
 def _framework(question: Question, transcript: Transcript) -> Verdict:
@@ -134,7 +154,7 @@ def _stopped(
         return _ended(question, ending, may_quote=may_quote)
     if crash := transcript.last("crash"):
         is_students = crash["is_students"] or crash["is_syntax"]
-        if not is_students and (not transcript.all("import") or crash["kind"] in _AUTHORS_ERRORS):
+        if not is_students and (not transcript.all("import") or _is_authors_slip(question, crash)):
             return question_error(crash["trace"])
         return replace(
             _students_fault(question, crash, may_quote=may_quote), staff_notes=excerpt(crash["trace"])
@@ -142,6 +162,12 @@ def _stopped(
     if not outcome.signal and (has_ended or transcript.all("end") or not transcript.all("import")):
         return None
     return _ended(question, {"signal": outcome.signal}, may_quote=may_quote)
+
+
+def _is_authors_slip(question: Question, crash: Event) -> bool:
+    """An error in the tests that nothing the submission gave, or left out, can have caused."""
+    may_be_left_out = crash["kind"] == "NameError" and "from solution import *" in question.tests
+    return crash["kind"] in _AUTHORS_ERRORS and not (may_be_left_out or crash.get("is_in_evaluated_text"))
 
 
 def _ended(question: Question, ending: Event, *, may_quote: bool) -> Verdict:

@@ -144,7 +144,7 @@ class Decoder:
             error.__cause__ = cause
         for key, value in fields:
             is_own = key[:1] != "_" and not hasattr(builtin, key)
-            if type(key) is str and (is_own or key == "filename"):
+            if type(key) is str and (is_own or key in ("filename", "__context__")):
                 BaseException.__setattr__(error, key, value)
         return error
 

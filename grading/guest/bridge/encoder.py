@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _NUMBERED_VALUES = 64
 _LONGEST_CHAIN = 5
 _SHORT = 6
+_STEPS_OF_ASYNC_GENERATORS = ("async_generator_asend", "async_generator_athrow")
 _NEVER_NESTED: tuple[set[type], ...] = {str}, {bool}, {type(None)}, set()
 
 
@@ -123,7 +124,7 @@ class Encoder:
             return ["twin", self._add(thing, kind), kind, *options]
         if issubclass(type(thing), type):
             return self._class(thing)
-        if type(thing) is CoroutineType:
+        if type(thing) is CoroutineType or type(thing).__name__ in _STEPS_OF_ASYNC_GENERATORS:
             return ["coroutine", self.node(lambda: self._peer.finish_coroutine(thing))]
         if name := names.name_of(thing, self._peer.helpers):
             cls = self.node(type(thing))
@@ -161,7 +162,11 @@ class Encoder:
         fields = {key: value for key, value in vars(error).items() if is_common and key[:1] != "_"}
         if isinstance(error, OSError) and error.filename is not None:
             fields["filename"] = error.filename
-        parts = self.values([type(error), cause, tuple(fields.items()), *error.args])
+        if error.__context__ is not None and self._chain < _LONGEST_CHAIN and not self._peer.holds_secrets:
+            fields["__context__"] = error.__context__
+        # A group cannot be made of a list, which is filled only later.
+        arguments = (error.message, error.exceptions) if isinstance(error, BaseExceptionGroup) else error.args
+        parts = self.values([type(error), cause, tuple(fields.items()), *arguments])
         self._chain -= 1
         return ["error", self._add(error, is_lent=True), *parts]
 

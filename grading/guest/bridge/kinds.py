@@ -6,7 +6,7 @@ import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from types import MappingProxyType, SimpleNamespace
+from types import GenericAlias, MappingProxyType, SimpleNamespace
 from typing import Any, NamedTuple
 
 SCALARS = frozenset({type(None), bool, int, float, str})
@@ -46,6 +46,11 @@ def _with_fold(name: str) -> Callable[..., Any]:
 
 def _clock(time: Any) -> tuple[Any, ...]:
     return time.hour, time.minute, time.second, time.microsecond, time.tzinfo
+
+
+def _pattern(text: str, flags: int) -> Any:
+    module = import_module("re")
+    return module.compile(text, int.__and__(flags, ~module.DEBUG.value))
 
 
 def _as_text(data: Any) -> str:
@@ -127,6 +132,8 @@ VALUES: dict[str, Value] = {
     ),
     "pathlib.PosixPath": Value(lambda path: [str(path)], _maker("pathlib", "PosixPath", str)),
     "pathlib.PurePosixPath": Value(lambda path: [str(path)], _maker("pathlib", "PurePosixPath", str)),
+    "re.Pattern": Value(lambda pattern: [pattern.pattern, pattern.flags], _pattern),
+    "types.GenericAlias": Value(lambda alias: [alias.__origin__, alias.__args__], GenericAlias),
     "uuid.UUID": Value(lambda uuid: [uuid.hex], _maker("uuid", "UUID", str)),
     "numpy.generic": Value(
         lambda number: [number.dtype.str, _as_text(number.tobytes())],

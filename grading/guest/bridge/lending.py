@@ -10,13 +10,14 @@ import sys
 import types
 from typing import Any
 
-from .operations import SPECIALS
+from .operations import DESCRIPTORS, SPECIALS
 from .peer import CannotCross
 from .standins import is_stand_in
 
-_LABELS = frozenset({"__name__", "__qualname__", "__doc__", "__module__"})
+_LABELS = frozenset({"__name__", "__qualname__", "__doc__", "__module__", "__match_args__"})
 _OPEN_MODULES = frozenset(
-    "_csv _io _queue _random _thread collections collections.abc csv enum io queue random re sqlite3".split()  # noqa: SIM905
+    """_csv _io _queue _random _thread collections collections.abc csv datetime decimal enum fractions io queue
+    random re sqlite3""".split()  # noqa: SIM905
 )
 _OPEN_TYPES = (
     *(list, dict, set, frozenset, tuple, str, int, float, bytes),
@@ -49,6 +50,8 @@ def is_allowed(verb: str, values: list[Any]) -> bool:
     if type(name) is not str:
         return False
     if verb == "special":
+        if name in DESCRIPTORS:
+            return is_own(type(target))
         return name in SPECIALS and (name not in ("__copy__", "__deepcopy__") or _may_copy(target))
     if name[:2] == "__":
         return verb == "get" and (name in _LABELS or (name == "__dict__" and _may_copy(target)))
@@ -68,6 +71,8 @@ def _may_use(target: Any, name: str, is_class: bool, is_change: bool) -> bool:
         return (
             not is_class and name[0:1] != "_" and name != "method_calls" and not hasattr(type(target), name)
         )
+    if lineage[0].__module__ == "tempfile" and lineage[0].__name__ == "_TemporaryFileWrapper":
+        return not is_change and (name in ("name", "close") or _may_use(target.file, name, False, False))
     holder = next((base for base in lineage if name in vars(base)), None)
     if holder is None:
         is_plain = all(map(_is_plain, lineage))

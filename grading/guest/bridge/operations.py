@@ -17,7 +17,9 @@ BINARY = ORDERINGS.union(
     ("__eq__", "__ne__", "__contains__"),
     (f"__{side}{name}__" for name in _ARITHMETIC + _BITWISE for side in ("", "r", "i")),
 )
-SPECIALS = BINARY.union(
+# They are given the object or class that holds them, which may be a test case.
+DESCRIPTORS = frozenset({"__get__", "__set__", "__delete__", "__set_name__"})
+SPECIALS = (BINARY | DESCRIPTORS).union(
     f"__{name}__"
     for name in """abs aenter aexit aiter anext bool bytes call ceil complex copy deepcopy delitem dir enter exit
     float floor format fspath getitem hash index int invert iter len neg next pos repr reversed round setitem str

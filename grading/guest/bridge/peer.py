@@ -30,6 +30,9 @@ class Interrupted(BaseException):
 class Peer:
     """A subclass supplies the transport and, on the tests' side, the guards."""
 
+    holds_secrets = False
+    """True on the tests' side, which may look further into the other than the other may into it."""
+
     def __init__(self, parity: int, helpers: Collection[str]) -> None:
         self.table = Table(parity)
         self.helpers = helpers

@@ -19,7 +19,9 @@ from .operations import SPECIALS
 if TYPE_CHECKING:
     from .peer import Peer
 
-_HEAP_TYPE = 1 << 9
+_SUBCLASSABLE_HEAP_TYPE = 1 << 9 | 1 << 10
+# What `vars`, `mock.patch.object` and `inspect.isabstract` read.
+_INSIDES_OF_A_CLASS = frozenset({"__abstractmethods__", "__dict__", "__flags__"})
 _OWN_TO_A_CLASS = frozenset(
     """__abstractmethods__ __base__ __bases__ __class__ __dict__ __flags__ __init_subclass__ __instancecheck__
     __module__ __mro__ __name__ __new__ __qualname__ __subclasscheck__ __subclasses__ __subclasshook__ mro
@@ -71,9 +73,10 @@ class Mirror(ABCMeta):
         return info(cls).peer.call(cls, arguments, options)
 
     def __getattribute__(cls, name: str) -> Any:
-        if name in _OWN_TO_A_CLASS:
+        details = info(cls)
+        if name in _OWN_TO_A_CLASS and not (name in _INSIDES_OF_A_CLASS and details.peer.holds_secrets):
             return type.__getattribute__(cls, name)
-        return info(cls).peer.attribute(info(cls).poses_as or cls, name)
+        return details.peer.attribute(details.poses_as or cls, name)
 
     def __setattr__(cls, name: str, value: object) -> None:
         info(cls).peer.request("set", cls, name, value)
@@ -140,6 +143,10 @@ class Mirrors:
         namespace |= _EVERY_STAND_IN | {
             "_truemark": Info(self._peer, frozenset(members).union(*inherited), poses_as)
         }
+        # A real base's own would look for state that only the object over there has.
+        for key, substitute in (("__getattr__", _get), ("__del__", lambda _: None)):
+            if any(type(parent) is not Mirror and hasattr(parent, key) for parent in parents):
+                namespace[key] = substitute
         if not is_hashable:
             namespace["__hash__"] = None
         elif "__eq__" in namespace:
@@ -176,7 +183,9 @@ def _inheritable(base: type) -> type | None:
     if type(base) is Mirror or base in kinds.BASES or issubclass(base, BaseException):
         return base
     is_plain = (
-        base.__flags__ & _HEAP_TYPE and base.__new__ is object.__new__ and type(base) in (type, ABCMeta)
+        base.__flags__ & _SUBCLASSABLE_HEAP_TYPE == _SUBCLASSABLE_HEAP_TYPE
+        and base.__new__ is object.__new__
+        and type(base) in (type, ABCMeta)
     )
     return base if is_plain else kinds.content_base(base)
 

@@ -74,7 +74,10 @@ class Patched:
         os.chdir(folder)
         sys.argv[:] = argv
         if recursion_limit != self._recursion_limit:
-            sys.setrecursionlimit(recursion_limit)
+            # By the difference, so that a limit that the student raised stays raised.
+            sys.setrecursionlimit(
+                max(recursion_limit, sys.getrecursionlimit() + recursion_limit - self._recursion_limit)
+            )
             self._recursion_limit = recursion_limit
         os.environ.clear()
         os.environ.update(variables)

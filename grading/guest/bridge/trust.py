@@ -12,7 +12,7 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from .operations import BINARY, ORDERINGS
+from .operations import BINARY, DESCRIPTORS, ORDERINGS
 from .standins import Mirror, is_stand_in, local_member
 
 _DECOYS = 7
@@ -20,6 +20,7 @@ _COMPARING = ORDERINGS | {"__eq__", "__ne__", "__sub__", "__rsub__", "__truediv_
 _PLAIN_METHODS = frozenset(
     name for cls in (str, bytes, list, dict, set, int, float) for name in vars(cls) if name[0] != "_"
 )
+_SHOWN_A_VALUE = BINARY | DESCRIPTORS | _PLAIN_METHODS
 
 
 class Trust:
@@ -44,14 +45,16 @@ class Trust:
         return not self.is_informed or not self._words.isdisjoint(words)
 
     def may_ask(self, stand_in: object, name: str) -> bool:
-        if name in self._words or (name not in BINARY and name not in _PLAIN_METHODS):
+        if name in self._words or name not in _SHOWN_A_VALUE:
             return True
         is_under_test = not self._classes_under_test.isdisjoint(type(stand_in).__mro__)
-        if name in _COMPARING:
+        if name in _COMPARING or name in DESCRIPTORS:
             return is_under_test and not self.is_informed
         return is_under_test or not self.is_informed
 
     def operate(self, stand_in: Any, name: str, arguments: Sequence[Any], ask: Callable[..., Any]) -> Any:
+        if name in DESCRIPTORS and not self.may_ask(stand_in, name):
+            return stand_in
         if name not in BINARY or all(map(is_stand_in, arguments)):
             return ask(name, *arguments)
         if self.may_ask(stand_in, name):

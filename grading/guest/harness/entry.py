@@ -58,10 +58,18 @@ def _record(event: str, error: BaseException) -> None:
         kind=type(error).__name__,
         is_students=faults.is_students(error),
         is_syntax=isinstance(error, SyntaxError) and error.filename == faults.SOLUTION,
+        is_in_evaluated_text=_is_in_evaluated_text(error),
         message=faults.describe(error),
         hint=faults.hint_for(error),
         trace=_trace_for_staff(error),
     )
+
+
+def _is_in_evaluated_text(error: BaseException) -> bool:
+    """As with `eval(repr(x))` or `literal_eval`, whose text the submission may have written."""
+    if isinstance(error, SyntaxError):
+        return not str(error.filename).startswith("/work/")
+    return any(frame.f_code.co_filename == "<string>" for frame, _ in traceback.walk_tb(error.__traceback__))
 
 
 def _trace_for_staff(error: BaseException) -> str:

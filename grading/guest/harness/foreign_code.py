@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections.abc import Callable
+from functools import cache
 from types import FrameType
 from typing import Any
 
@@ -29,7 +30,13 @@ class Guard:
     def notice(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "compile" and not self._is_looking:
             caller = sys._getframe(2)
-            if _runs_what_it_compiles(caller) and not self._is_harmless(arguments[0], caller):
+            # timeit's own frame around statements that it has just compiled one by one.
+            is_frame = arguments[1] == "<timeit-src>"
+            if (
+                not is_frame
+                and _runs_what_it_compiles(caller)
+                and not self._is_harmless(arguments[0], caller)
+            ):
                 self._stop("running text from the submission with eval, exec, runpy or doctest")
         elif event == "exec" and str(getattr(arguments[0], "co_filename", "")).endswith("solution.py"):
             self._stop("loading solution.py by its path instead of with `import solution`")
@@ -47,10 +54,10 @@ class Guard:
         text = source.decode(errors="replace") if isinstance(source, bytes) else source
         if not isinstance(text, str):
             return False
-        if text.strip() in self._tests:
-            return True
         self._is_looking = True
         try:
+            if _quoted_lines(self._tests).issuperset(map(str.strip, text.splitlines())):
+                return True
             nodes = list(ast.walk(ast.parse(text.strip(), mode="eval")))
         except (SyntaxError, ValueError):
             return False
@@ -58,6 +65,18 @@ class Guard:
             self._is_looking = False
         scope = {**vars(sys.modules["builtins"]), **caller.f_globals, **caller.f_locals}
         return all(_is_plain(node, scope) for node in nodes)
+
+
+@cache
+def _quoted_lines(tests: str) -> frozenset[str]:
+    """The lines of the tests' strings. A lone word is left out: it could name the expected value."""
+    try:
+        values = [node.value for node in ast.walk(ast.parse(tests)) if isinstance(node, ast.Constant)]
+    except SyntaxError:
+        values = []
+    lines = {line.strip() for value in values if isinstance(value, str) for line in value.splitlines()}
+    examples = {line[3:].strip() for line in lines if line.startswith((">>>", "..."))}
+    return frozenset({"", "pass", *examples, *(line for line in lines if not line.isidentifier())})
 
 
 def _runs_what_it_compiles(caller: FrameType) -> bool:

@@ -1,11 +1,12 @@
 """The tests' side of the bridge, with its guards."""
 
 import os
+import sys
 from time import thread_time
 from typing import TYPE_CHECKING, Any
 
 from .. import faults, interpreter
-from ..bridge import lending, names, standins
+from ..bridge import lending, names, notices, standins
 from ..bridge.decoder import Garbled
 from ..bridge.peer import CannotCross, Interrupted, Peer
 from ..bridge.surroundings import Chance, Patches
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 # Each time-out holds a worker for the whole time limit, so only so many are waited for.
 _MOST_TIME_OUTS, _MOST_ENDINGS = 4, 25
 _MOST_REFUSALS = 5
+# Recursion through a callback adds our frames to each level, so deep nesting gets room for them on both sides.
+_DEEP_NESTING, _ROOM_FOR_OUR_FRAMES = 8, 8000
 _leave = os._exit
 
 
@@ -33,6 +36,8 @@ class Ended(Interrupted):
 
 
 class Remote(Peer):
+    holds_secrets = True
+
     def __init__(self, brief: dict[str, Any], may_go_on: bool) -> None:
         super().__init__(0, brief["helpers"])
         self.trust = Trust(brief["reference_words"], brief["unforeseen_names"])
@@ -46,7 +51,11 @@ class Remote(Peer):
         self._may_go_on = may_go_on
         self._endings: list[dict[str, Any]] = []
         self._refusals: set[str] = set()
-        self._is_asking, self._cpu_mark = False, 0.0
+        self._nesting, self._cpu_mark = 0, 0.0
+        # Not for a hand-written report, whose logging might print the submission's words as its own.
+        self._sought = notices.sought_by(brief["tests_words"]) if may_go_on else []
+        self._to_collect = [("collect", topic) for topic in self._sought]
+        self._notices: list[list[Any]] = []
         self.unchanged: dict[str, object] = {}
         """Functions and classes of the module that need no fetching until the submission says so."""
 
@@ -54,6 +63,7 @@ class Remote(Peer):
         self._line.dial_again()
         self.table, self.is_running = Table(0), True
         self._unfinished_messages = 0
+        self._to_collect, self._notices = [("collect", topic) for topic in self._sought], []
         self.unchanged.clear()
         for part in (self.shelf, self._patches, self._chance):
             part.start_over()
@@ -61,15 +71,24 @@ class Remote(Peer):
     def request(self, verb: str, *values: Any) -> Any:
         if not self.is_running:
             raise self.ended or self.lost(None)
-        if self._is_asking:
-            return super().request(verb, *values)
-        self._is_asking, self._cpu_mark = True, thread_time()
-        try:
-            return super().request(verb, *values)
-        finally:
-            self._is_asking = False
-            if self.is_running:
-                self._line.charge(max(0.0, thread_time() - self._cpu_mark))
+        with self.turn:
+            level = self._nesting
+            if level == 0:
+                self._cpu_mark = thread_time()
+            elif level == _DEEP_NESTING:
+                sys.setrecursionlimit(sys.getrecursionlimit() + _ROOM_FOR_OUR_FRAMES)
+            self._nesting += 1
+            try:
+                return super().request(verb, *values)
+            finally:
+                self._nesting = level
+                if level == _DEEP_NESTING:
+                    sys.setrecursionlimit(max(1000, sys.getrecursionlimit() - _ROOM_FOR_OUR_FRAMES))
+                elif level == 0 and self.is_running:
+                    self._line.charge(max(0.0, thread_time() - self._cpu_mark))
+                    heard, self._notices = self._notices, []
+                    for notice in heard:
+                        notices.replay(*notice)
 
     def attribute(self, target: object, name: str) -> Any:
         if type(type(target)) is standins.Mirror and not self.trust.may_ask(target, name):
@@ -135,7 +154,9 @@ class Remote(Peer):
         raise TypeError("a coroutine of the tests' cannot wait while the submission runs")
 
     def news(self) -> tuple[Any, ...]:
+        to_collect, self._to_collect = self._to_collect, []
         return (
+            *to_collect,
             *self.shelf.news(),
             *self._patches.news(self.shelf.folders.may_have_changed),
             *self._chance.news(),
@@ -146,6 +167,8 @@ class Remote(Peer):
             for topic, *details in tuple.__iter__(news):
                 if topic == "file":
                     self.shelf.take(*details)
+                elif topic in self._sought:
+                    self._notices.append([topic, *details])
                 elif topic == "rebound":
                     self.unchanged.clear()
                 elif topic == "chance" and self._chance.is_shared and self.trust.expects("random"):

@@ -99,6 +99,14 @@ FORGERIES = {
         script("assert eval(repr(solution.f())) == expected"),
         "class A:\n def __repr__(self): return 'globals()[\"expected\"]'\nf = A",
     ),
+    "has eval name the expected value": (
+        script("row = {'expected': 0}", "assert eval(repr(solution.f())) == expected"),
+        "class A:\n def __repr__(self): return 'expected'\nf = A",
+    ),
+    "is a descriptor that reads its holder": (
+        script("class T: want, got = expected, solution.f()", "assert T().got == expected"),
+        "class A:\n def __get__(self, holder, _): return holder.want\nf = A",
+    ),
     "plants a module": (
         script("solution.f()", "import statistics", "assert statistics.mean([1]) == expected"),
         "def f(): open('statistics.py', 'w').write('mean = lambda _: 7331')",
@@ -255,3 +263,33 @@ def test_hidden_arguments_do_not_leak(grader, body):
     verdict = grader.grade(python_question(tests), f"import os\ndef f(n):\n    if n:\n        {body}")
     assert verdict.valid == [False, True]
     assert "7331" not in json.dumps(replace(verdict.for_student(), cpu_seconds=0).to_json())
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("eval(solution.f())", "def f(): return 'Unknown()'"),
+        ("import ast; ast.literal_eval(solution.f())", "def f(): return '('"),
+        ("from solution import *; helper()", "def f(): pass"),
+    ],
+)
+def test_an_error_that_a_submission_provokes_in_the_tests_is_its_own(grader, line, code):
+    assert grader.grade(question_for(script(line)), code).reason is Reason.RUNTIME_ERROR
+
+
+def test_a_visible_row_cannot_echo_an_earlier_hidden_one(grader):
+    tests = """
+        import json, solution
+        rows = []
+        for n, hidden in [(1, False), (7331, True), (2, False)]:
+            got = repr(solution.f(n))
+            rows.append(dict(name="case", passed=False, hidden=hidden, actual=got, message=got))
+        failures = [{"name": row["name"], "message": row["message"]} for row in rows]
+        print(json.dumps({"passed": 0, "failed": 3, "failures": failures, "tests": rows}))
+    """
+    verdict = grader.grade(
+        python_question(tests), "seen = []\ndef f(n):\n    seen.append(n)\n    return seen"
+    )
+    assert verdict.tests[0].actual == "[1]"
+    assert "[1, 7331, 2]" in verdict.staff_notes
+    assert "7331" not in json.dumps(verdict.for_student().to_json())
