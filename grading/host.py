@@ -58,6 +58,13 @@ def check_sandbox(grader: Grader) -> Finding:
     return Finding("Sandbox", True, "warm: runs are forked into fresh namespaces")
 
 
+def warm_up(grader: Grader, *, java: bool) -> None:
+    """Start the parts that stay warm, so that the first submission does not wait for them."""
+    grader.grade(_question("python", "one", _PYTHON, _PYTHON_TESTS), _PYTHON)
+    if java and all_languages()["java"].is_installed():
+        grader.grade(_question("java", "One", _JAVA, _JAVA_TESTS), _JAVA)
+
+
 def check_host(grader: Grader) -> list[Finding]:
     sandbox = check_sandbox(grader)
     if not sandbox.ok:

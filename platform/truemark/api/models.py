@@ -48,7 +48,11 @@ class ExecutorJob(LeasedJob):
     is_our_fault = models.BooleanField(default=False)
 
     class Meta(LeasedJob.Meta):
-        indexes = [*LeasedJob.Meta.indexes, models.Index(fields=["finished_at"])]
+        indexes = [
+            *LeasedJob.Meta.indexes,
+            models.Index(fields=["finished_at"]),
+            models.Index(fields=["user", "id"], condition=~models.Q(state="done"), name="executorjob_turns"),
+        ]
 
     def __str__(self) -> str:
         return f"Executor job {self.public_id}"

@@ -8,12 +8,14 @@ machines agree.
 
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, ClassVar, Self
-from uuid import UUID, uuid4
+from uuid import uuid4
 
-from django.db import models
-from django.db.models import F, Q, QuerySet
+from django.db import connection, models
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
+
+from truemark.submissions.rows import IS_OPEN, database_time, fetch
 
 if TYPE_CHECKING:
     from grading.grader import Grader
@@ -44,6 +46,9 @@ class LeasedJob(models.Model):
     """Subclass it and write `perform` and `given_up`: workers and the sweeper find every subclass."""
 
     priority: ClassVar[Priority] = Priority.BACKGROUND
+    # Owners take turns, and each has at most `in_flight` rows in the queue or with workers.
+    owner_column: ClassVar[str] = "user_id"
+    in_flight: ClassVar[int] = 4
 
     state = models.CharField(max_length=16, choices=State.choices, default=State.QUEUED)
     tries = models.PositiveSmallIntegerField(default=0)
@@ -76,29 +81,47 @@ class LeasedJob(models.Model):
     @classmethod
     def claim(cls, pk: int) -> Self | None:
         """The row with a fresh lease, or None if it is done or another worker has it."""
-        token = uuid4()
-        lease = {"lease_token": token, "lease_expires_at": Now() + LEASE}
-        if not cls.claimable().filter(pk=pk).update(state=State.RUNNING, tries=F("tries") + 1, **lease):
-            return None
-        return cls._held_with(pk, token).first()
+        claimed = cls._default_manager.raw(
+            f"UPDATE {cls._meta.db_table} SET state = 'running', tries = tries + 1, lease_token = %s,"
+            f" lease_expires_at = {database_time(LEASE)} WHERE id = %s AND {IS_OPEN}"
+            f" AND (state = 'queued' OR lease_expires_at < {database_time()}) RETURNING *",
+            [uuid4().hex, pk],
+        )
+        return next(iter(claimed), None)
+
+    def catch_up(self) -> None:
+        """Read the row again if its state has changed. Related objects and deferred fields are left alone."""
+        row = f"FROM {self._meta.db_table} WHERE id = %s"
+        if fetch(f"SELECT state {row}", [self.pk]) == [(self.state,)]:
+            return
+        loaded = [field for field in self._meta.concrete_fields if field.attname in vars(self)]
+        columns = ", ".join(f'"{field.column}"' for field in loaded)
+        for fresh in type(self)._default_manager.raw(f"SELECT {columns} {row}", [self.pk]):
+            for field in loaded:
+                setattr(self, field.attname, getattr(fresh, field.attname))
 
     def renew(self) -> bool:
-        return self._update_if_held(lease_expires_at=Now() + LEASE)
+        return self._update_if_held(database_time(LEASE))
 
     def release(self) -> bool:
-        return self._update_if_held(state=State.QUEUED, lease_token=None, lease_expires_at=None)
+        return self._update_if_held("NULL", state=State.QUEUED, lease_token=None)
 
     def finish(self, result: dict[str, Any]) -> bool:
         """Save the result, unless the lease has passed to another worker."""
         return self._update_if_held(
-            state=State.DONE, finished_at=timezone.now(), lease_token=None, lease_expires_at=None, **result
+            "NULL", state=State.DONE, finished_at=timezone.now(), lease_token=None, **result
         )
 
-    def _update_if_held(self, **fields: Any) -> bool:
-        return self.lease_token is not None and bool(
-            self._held_with(self.pk, self.lease_token).update(**fields)
+    def _update_if_held(self, expiry_sql: str, **values: Any) -> bool:
+        if self.lease_token is None:
+            return False
+        fields = {field.name: field for field in self._meta.concrete_fields}
+        changes = "".join(f', "{fields[name].column}" = %s' for name in values)
+        prepared = [fields[name].get_db_prep_save(value, connection) for name, value in values.items()]
+        return bool(
+            fetch(
+                f"UPDATE {self._meta.db_table} SET lease_expires_at = {expiry_sql}{changes}"
+                " WHERE id = %s AND lease_token = %s RETURNING id",
+                [*prepared, self.pk, self.lease_token.hex],
+            )
         )
-
-    @classmethod
-    def _held_with(cls, pk: int, token: UUID) -> QuerySet[Self]:
-        return cls._default_manager.filter(pk=pk, lease_token=token)

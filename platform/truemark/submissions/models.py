@@ -10,6 +10,7 @@ from truemark.accounts.models import User
 from truemark.bank.languages import is_installed, shown_language
 from truemark.bank.models import Question, QuestionVersion
 from truemark.submissions.leases import LeasedJob, Priority, State, TryAgain
+from truemark.submissions.rows import fetch
 
 if TYPE_CHECKING:
     from grading.grader import Grader
@@ -32,6 +33,7 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
 
 class Submission(LeasedJob):
     priority = Priority.LIVE
+    in_flight = 1
 
     user = models.ForeignKey(User, models.PROTECT, related_name="submissions")
     question = models.ForeignKey(Question, models.PROTECT, related_name="submissions")
@@ -54,7 +56,11 @@ class Submission(LeasedJob):
 
     class Meta(LeasedJob.Meta):
         ordering = ["-received_at", "-id"]
-        indexes = [*LeasedJob.Meta.indexes, models.Index(fields=["user", "question", "-received_at"])]
+        indexes = [
+            *LeasedJob.Meta.indexes,
+            models.Index(fields=["user", "question", "-received_at"]),
+            models.Index(fields=["user", "id"], condition=~Q(state="done"), name="submission_turns"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["user", "idempotency_key"], condition=~Q(idempotency_key=""), name="one_row_per_post"
@@ -79,8 +85,12 @@ class Submission(LeasedJob):
         return None if verdict is None else verdict.for_student()
 
     def perform(self, grader: "Grader") -> dict[str, Any]:
+        # `load` is cached by id and digest, so the rest of the version's row is not needed.
+        [(digest,)] = fetch(
+            f"SELECT digest FROM {QuestionVersion._meta.db_table} WHERE id = %s", [self.version_id]
+        )
         verdict = grader.grade(
-            self.version.load(),
+            QuestionVersion(pk=self.version_id, digest=digest).load(),
             self.source,
             language=self.language,
             visible_only=self.kind == Kind.RUN,

@@ -8,6 +8,7 @@ from django.db import close_old_connections
 
 from grading.grader import Grader
 from truemark.submissions.leases import MAX_TRIES, LeasedJob, TryAgain
+from truemark.submissions.queue import enqueue_next
 from truemark.submissions.results import announce_result
 
 logger = logging.getLogger(__name__)
@@ -62,5 +63,6 @@ class Processor:
     def _save(self, job: LeasedJob, result: dict[str, object]) -> None:
         if job.finish(result):
             announce_result(job)
+            enqueue_next(job)
         else:
             logger.warning("%s has passed to another worker, so this result is dropped.", job)

@@ -1,7 +1,8 @@
 """Tells workers, through RQ, which rows to look at. Losing Redis delays work and loses none."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 
 from django.apps import apps
@@ -10,6 +11,7 @@ from redis import Redis, RedisError
 from rq import Queue
 from rq.serializers import JSONSerializer
 
+from truemark.submissions import turns
 from truemark.submissions.leases import LeasedJob, Priority
 
 logger = logging.getLogger(__name__)
@@ -43,40 +45,64 @@ def job_id(model: type[LeasedJob], pk: int) -> str:
 
 
 def enqueue(job: LeasedJob) -> None:
-    """Call it after the row is committed."""
+    """Call it after the row is committed. A row whose owner has enough in flight joins later."""
+    # Both this and `enqueue_next` look after their own commit, so at least one of them sees the other's.
+    if job.pk not in turns.untried_in_turn(job):
+        return
     try:
         _push(type(job), [job.pk])
     except RedisError as error:
         logger.warning("%s is saved and will be queued when Redis is back: %s", job, error)
 
 
+def enqueue_next(finished: LeasedJob) -> None:
+    """Let the owner's next row join the back of the queue."""
+    model = type(finished)
+    with suppress(RedisError):
+        _push(model, [pk for pk in turns.untried_in_turn(finished) if position_of(model, pk) is None])
+
+
 def sweep() -> int:
-    """Queue every row that waits or has lapsed and is in no queue. Returns how many."""
+    """Queue every row that has its turn, waits or has lapsed, and is in no queue. Returns how many."""
     count = 0
     for model in job_models():
-        # Newest first, each pushed to the front: what was lost has waited longest.
-        claimable = list(model.claimable().order_by("-pk").values_list("pk", flat=True))
-        if claimable:
-            queued = set(rq_queue(model.priority).get_job_ids())
-            missing = [pk for pk in claimable if job_id(model, pk) not in queued]
-            _push(model, missing, at_front=True)
+        if due := turns.claimable_in_turn(model):
+            missing = set(due).difference(queued_rows(model))
+            if missing:
+                # In a rush, most of these were taken or queued between the two looks.
+                missing.intersection_update(turns.claimable_in_turn(model))
+                missing.difference_update(queued_rows(model))
+            # Newest first, each pushed to the front: what was lost has waited longest.
+            _push(model, sorted(missing, reverse=True), at_front=True)
             count += len(missing)
     return count
 
 
-def _push(model: type[LeasedJob], pks: Iterable[int], *, at_front: bool = False) -> None:
-    # RQ neither times a job nor keeps its result: the lease and the row do.
-    jobs = [
-        Queue.prepare_data(
-            JOB_FUNCTION,
-            args=(model._meta.label_lower, pk),
-            job_id=job_id(model, pk),
-            timeout=-1,
-            result_ttl=0,
-            failure_ttl=60,
-            at_front=at_front,
-        )
-        for pk in pks
-    ]
-    if jobs:
-        rq_queue(model.priority).enqueue_many(jobs)
+def position_of(model: type[LeasedJob], pk: int) -> int | None:
+    position = redis_client().lpos(_queue_of(model).key, job_id(model, pk))
+    return position if isinstance(position, int) else None
+
+
+def queued_rows(model: type[LeasedJob]) -> list[int]:
+    names = (name.rpartition("-") for name in _queue_of(model).get_job_ids())
+    return [int(pk) for table, _, pk in names if table == model._meta.db_table]
+
+
+def _queue_of(model: type[LeasedJob]) -> Queue:
+    return rq_queue(model.priority)
+
+
+def _push(model: type[LeasedJob], pks: Sequence[int], *, at_front: bool = False) -> None:
+    if not pks:
+        return
+    queue = _queue_of(model)
+    # `Queue.enqueue` would also keep registries and statuses, which the row makes needless.
+    with queue.connection.pipeline(transaction=False) as pipeline:
+        pipeline.sadd(queue.redis_queues_keys, queue.key)
+        for pk in pks:
+            job = queue.create_job(
+                JOB_FUNCTION, args=(model._meta.label_lower, pk), job_id=job_id(model, pk), timeout=-1
+            )
+            pipeline.hset(job.key, mapping={name: value for name, value in job.to_dict().items() if value})
+            queue.push_job_id(job.id, pipeline=pipeline, at_front=at_front)
+        pipeline.execute()

@@ -4,7 +4,7 @@ import logging
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from types import FrameType
@@ -14,10 +14,12 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import close_old_connections, connection
 from redis import Redis, RedisError
+from redis.client import Pipeline
 from rq import Queue, SimpleWorker
-from rq.exceptions import StopRequested
+from rq.exceptions import DequeueTimeout, StopRequested
 from rq.job import Job
 from rq.serializers import JSONSerializer
+from rq.utils import as_text
 
 from grading.grader import Grader
 from truemark.submissions import queue
@@ -30,6 +32,10 @@ SWEEP_SECONDS = 2.0
 RECONNECT_SECONDS = 1.0
 # An idle worker notices a connection that died silently within about this time.
 IDLE_SECONDS = 30
+HEARTBEAT_SECONDS = 5.0
+# A busy worker's last job has just shown that its database connection works.
+TRUST_CONNECTION_SECONDS = 0.5
+EVERY_QUEUE = tuple(Priority)
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 _processor: ContextVar[Processor] = ContextVar("processor")
@@ -37,17 +43,16 @@ _processor: ContextVar[Processor] = ContextVar("processor")
 
 def run_job(model_label: str, pk: int) -> None:
     """What RQ calls."""
-    close_old_connections()
     _processor.get().process(apps.get_model(model_label), pk)
 
 
-def work(grader: Grader) -> None:
+def work(grader: Grader, priorities: Sequence[Priority] = EVERY_QUEUE) -> None:
     """Take jobs until SIGTERM or Ctrl-C, through any outage of Redis or the database."""
     stopping = threading.Event()
     with _processing(grader), _repeating(_sweep_in_turn, SWEEP_SECONDS), suppress(StopRequested):
         while True:
             try:
-                _Worker(stopping).work(logging_level=settings.TRUEMARK_LOG_LEVEL)
+                _Worker(priorities, stopping).work(logging_level=settings.TRUEMARK_LOG_LEVEL)
             except RedisError as error:
                 logger.warning("Waiting for Redis: %s", error)
             if stopping.is_set():
@@ -55,21 +60,24 @@ def work(grader: Grader) -> None:
             time.sleep(RECONNECT_SECONDS)
 
 
-def work_until_idle(grader: Grader) -> None:
+def work_until_idle(grader: Grader, priorities: Sequence[Priority] = EVERY_QUEUE) -> None:
     stopping = threading.Event()
     with _processing(grader), suppress(StopRequested):
         queue.sweep()
         level = settings.TRUEMARK_LOG_LEVEL
-        while _Worker(stopping).work(burst=True, logging_level=level) and not stopping.is_set():
+        while _Worker(priorities, stopping).work(burst=True, logging_level=level) and not stopping.is_set():
             queue.sweep()
 
 
 class _Worker(SimpleWorker):
-    """Runs jobs in its own process, which keeps the grader's sandboxes warm."""
+    """Runs jobs in its own process, which keeps the grader's sandboxes warm.
 
-    max_connection_wait_time = RECONNECT_SECONDS
+    It keeps none of RQ's records of a job (status, execution, registries, result): the row has them,
+    and they cost more than a small grade.
+    """
 
-    def __init__(self, stopping: threading.Event) -> None:
+    def __init__(self, priorities: Sequence[Priority], stopping: threading.Event) -> None:
+        self._next_heartbeat = self._connection_trusted_until = 0.0
         self._stopping = stopping
         self._in_job = False
         # RQ would install these only once Redis answers.
@@ -77,15 +85,62 @@ class _Worker(SimpleWorker):
             signal.signal(number, self.request_stop)
         # Its own client, since RQ lengthens the socket's time-out to block on it.
         client = Redis.from_url(settings.REDIS_URL, socket_connect_timeout=queue.REDIS_TIMEOUT_SECONDS)
-        queues = [queue.rq_queue(priority, client) for priority in Priority]
+        queues = [queue.rq_queue(priority, client) for priority in Priority if priority in priorities]
         super().__init__(queues, connection=client, serializer=JSONSerializer, worker_ttl=IDLE_SECONDS)
+
+    def dequeue_job_and_maintain_ttl(
+        self, timeout: int | None, max_idle_time: int | None = None
+    ) -> tuple[Job, Queue] | None:
+        """None, which ends `work`, when a burst finds nothing or Redis is lost."""
+        queues = {each.key: each for each in self.queues}
+        try:
+            while True:
+                self.heartbeat()
+                with suppress(DequeueTimeout):
+                    # Not `dequeue_any`, which parks the ids of a lone queue in a second list.
+                    popped = Queue.lpop(list(queues), timeout, connection=self.connection)
+                    if popped is None:
+                        return None
+                    key, job_id = map(as_text, popped)
+                    if job := self._take(job_id):
+                        return job, queues[key]
+        except RedisError as error:
+            logger.warning("Lost Redis: %s", error)
+            return None
+
+    def _take(self, job_id: str) -> Job | None:
+        """None for the second copy of an id that was queued twice."""
+        job = Job(job_id, connection=self.connection, serializer=JSONSerializer)
+        pipeline = self.connection.pipeline(transaction=False)
+        pipeline.hgetall(job.key)
+        pipeline.delete(job.key)
+        fields, _ = pipeline.execute()
+        if not fields:
+            return None
+        job.restore(fields)
+        return job
 
     def execute_job(self, job: Job, queue: Queue) -> None:
         self._in_job = True
         try:
-            super().execute_job(job, queue)
+            if time.monotonic() > self._connection_trusted_until:
+                close_old_connections()
+            job.perform()
+            self._connection_trusted_until = time.monotonic() + TRUST_CONNECTION_SECONDS
+        except Exception:
+            self._connection_trusted_until = 0.0
+            logger.exception("%s failed. The sweeper will queue it again.", job.id)
         finally:
             self._in_job = False
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        if time.monotonic() >= self._next_heartbeat:
+            self._next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
+            with suppress(RedisError):
+                super().heartbeat(timeout, pipeline)
+
+    def check_for_suspension(self, burst: bool) -> None:
+        """Nothing suspends these workers, so they do not ask before each job."""
 
     def request_stop(self, signum: int, frame: FrameType | None) -> None:
         # RQ's own handler writes to Redis, and would abort the job in hand if that is down.

@@ -156,19 +156,20 @@ def test_a_request_sent_while_redis_is_down_is_queued_later(api, redis_server):
 
 
 def test_waiting_callers_have_their_own_share_of_threads(api, monkeypatch):
-    monkeypatch.setattr(jobs, "_waiting_room", threading.BoundedSemaphore(1))
-    monkeypatch.setattr(results, "_waiting_room", threading.Semaphore(0))
+    monkeypatch.setattr(results, "_other_room", threading.BoundedSemaphore(1))
+    monkeypatch.setattr(results, "_live_room", threading.Semaphore(0))
     others = []
 
-    def while_the_first_waits(_):
+    def while_the_first_waits(job, deadline):
         assert not others, "The second caller waited too."
         others.append(None)
         others[0] = post(api, to="python").status_code
         ExecutorJob.objects.update(state="done", answer="{}")
+        job.catch_up()
 
-    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=lambda: 0, sleep=while_the_first_waits))
+    monkeypatch.setattr(results, "_wait", while_the_first_waits)
     assert (post(api, to="python").status_code, others) == (200, [202])
-    assert jobs._waiting_room.acquire(blocking=False)
+    assert results._other_room.acquire(blocking=False)
 
 
 def test_a_missing_toolchain_names_its_package(api, grader, monkeypatch):

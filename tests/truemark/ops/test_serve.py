@@ -87,6 +87,12 @@ def test_nothing_outlives_serve(site, ending):
         assert "Traceback" not in site.output
 
 
+def test_batch_work_has_its_own_worker_at_a_lower_priority(site):
+    site.start("--no-import")
+    live, batch = (child_named(site, f"--queues {names}") for names in ("live", "api,background"))
+    eventually(lambda: os.getpriority(os.PRIO_PROCESS, batch) > os.getpriority(os.PRIO_PROCESS, live))
+
+
 def test_each_killed_child_is_replaced(site):
     site.start("--no-import")
     for name in ("truemark worker", "redis-server", "gunicorn"):

@@ -45,7 +45,7 @@ def worker_process(room):
 
 
 def grader_that(grade):
-    return SimpleNamespace(grade=lambda question, source, visible_only: grade())
+    return SimpleNamespace(grade=lambda question, source, **_: grade())
 
 
 def lapse_leases():
@@ -97,7 +97,10 @@ def test_the_lease_is_renewed_during_a_long_job(waiting, monkeypatch):
 
 
 def test_the_sweeper_queues_what_is_lost_or_lapsed_once_and_oldest_first(room):
-    lapsed, held, lost = (make_submission(room.student, room.question) for _ in range(3))
+    lapsed, held, lost = (
+        make_submission(user, room.question) for user in (room.ta, room.instructor, room.other_student)
+    )
+    make_submission(room.ta, room.question)
     Submission.claim(lapsed.pk)
     lapse_leases()
     Submission.claim(held.pk)
@@ -134,7 +137,7 @@ def test_work_that_keeps_killing_workers_is_set_aside(waiting):
 def test_a_run_tries_the_visible_tests_only(room):
     for kind in (Kind.RUN, Kind.SUBMIT):
         make_submission(room.student, room.question, kind=kind)
-    worker.work_until_idle(SimpleNamespace(grade=lambda *_, visible_only: make_verdict(visible_only)))
+    worker.work_until_idle(SimpleNamespace(grade=lambda *_, visible_only, **__: make_verdict(visible_only)))
     assert dict(Submission.objects.values_list("kind", "score")) == {"run": 1, "submit": 0}
 
 
@@ -142,15 +145,28 @@ def test_a_waiting_page_is_woken_by_the_result(waiting, redis, monkeypatch):
     monkeypatch.setattr(results, "MAX_WAIT_SECONDS", 90)
     with ThreadPoolExecutor(1) as pool:
         page = pool.submit(in_own_connection, lambda: wait_for_result(waiting, 90))
-        until(redis.pubsub_channels)
+        until(lambda: results._listener.is_listening and results._listener._watchers)
         Processor(grader_that(lambda: PASSED)).process(Submission, waiting.pk)
         assert page.result(timeout=45)
     assert waiting.score == 1
 
 
+def test_waits_share_one_subscription_and_end_when_redis_goes(waiting, redis, redis_server, monkeypatch):
+    monkeypatch.setattr(results, "MAX_WAIT_SECONDS", 90)
+    with ThreadPoolExecutor(4) as pool:
+        pages = [pool.submit(in_own_connection, lambda: wait_for_result(waiting, 90)) for _ in range(4)]
+        until(lambda: results._listener.is_listening and len(results._listener._watchers) == 4)
+        assert len(redis.client_list("pubsub")) == 1
+        redis_server.stop()
+        try:
+            assert [page.result(timeout=45) for page in pages] == [False] * 4
+        finally:
+            redis_server.start()
+
+
 def test_a_full_waiting_room_answers_without_waiting(waiting, monkeypatch):
-    monkeypatch.setattr(results, "_waiting_room", threading.Semaphore(0))
-    monkeypatch.setattr(results, "_listen", lambda *_: pytest.fail("It waited."))
+    monkeypatch.setattr(results, "_live_room", threading.Semaphore(0))
+    monkeypatch.setattr(results, "_wait", lambda *_: pytest.fail("It waited."))
     assert not wait_for_result(waiting)
 
 

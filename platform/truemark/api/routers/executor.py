@@ -16,6 +16,7 @@ from truemark.api.incoming import StaffBearer, caller, read_body
 from truemark.api.models import ExecutorJob
 from truemark.api.schemas import Answer, Error, ExecutorRequest, Pending
 from truemark.rate_limits import RateLimit
+from truemark.submissions.results import wait_for_result
 
 POLLS_PER_REQUEST = 5
 
@@ -101,7 +102,8 @@ def get_execution(request: HttpRequest, id: JobId, wait: float = Query(0, **_WAI
 
 
 def _reply(request: HttpRequest, job: ExecutorJob, wait: float) -> HttpResponse:
-    jobs.wait_for(job, wait)
+    if wait:
+        wait_for_result(job, wait)
     if job.is_done:
         return HttpResponse(
             job.answer, content_type="application/json", status=503 if job.is_our_fault else 200

@@ -6,6 +6,7 @@ import time
 from argparse import ArgumentTypeError
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,9 @@ from truemark.ops.supervisor import Supervisor
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 TRUEMARK = (sys.executable, "-P", "-m", "truemark")
+LIVE_WORKER = (*TRUEMARK, "worker", "--queues", "live")
+# Much lower, and a rush could starve a run past the ceiling on its wall time.
+BATCH_WORKER = (*TRUEMARK, "worker", "--queues", "api,background", "--nice", "5")
 
 
 def whole_number(low: int, high: int) -> Callable[[str], int]:
@@ -60,8 +64,14 @@ class Command(BaseCommand):
         add(
             "--workers",
             type=whole_number(0, 256),
-            default=min(cores, 8),
-            help="grading processes (default: %(default)s)",
+            # With two, one student's endless loop always leaves a worker for the others.
+            default=max(2, min(cores, 8)),
+            help="processes that grade students' Runs and Submits (default: %(default)s)",
+        )
+        add(
+            "--batch-workers",
+            type=whole_number(0, 256),
+            help="processes for the API and background work (default: half of --workers, rounded up)",
         )
         add(
             "--web-workers",
@@ -100,7 +110,10 @@ class Command(BaseCommand):
 
     def _serve(self, supervisor: Supervisor, listener: socket.socket, options: dict[str, Any]) -> None:
         preflight.require_services(settings.TRUEMARK_DATA)
-        if options["workers"]:
+        workers, batch_workers = options["workers"], options["batch_workers"]
+        if batch_workers is None:
+            batch_workers = (workers + 1) // 2
+        if workers or batch_workers:
             preflight.require_sandbox()
         migrate_if_needed()
         instructor = unclaimed_first_instructor()
@@ -113,8 +126,8 @@ class Command(BaseCommand):
             "TRUEMARK_DATA": str(settings.TRUEMARK_DATA),
             "TRUEMARK_HOSTS": " ".join([*settings.ALLOWED_HOSTS, *web.names_of(options["host"])]),
         }
-        for _ in range(options["workers"]):
-            supervisor.add("A worker", lambda: spawn([*TRUEMARK, "worker"], env=environment))
+        for command in [LIVE_WORKER] * workers + [BATCH_WORKER] * batch_workers:
+            supervisor.add("A worker", partial(spawn, command, env=environment))
         gunicorn = web.gunicorn_command(listener, options["web_workers"], settings.TRUEMARK_WEB_THREADS)
         server = supervisor.add(
             "The web server", lambda: spawn(gunicorn, env=environment, pass_fds=[listener.fileno()])

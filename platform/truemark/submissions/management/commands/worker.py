@@ -1,12 +1,30 @@
+import gc
+import os
+from argparse import ArgumentTypeError
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from redis import RedisError
 
-from grading.host import check_sandbox
+from grading.host import check_sandbox, warm_up
 from truemark.bank.graders import make_grader
+from truemark.bank.models import Question
 from truemark.database import needs_migrating
-from truemark.submissions.worker import work, work_until_idle
+from truemark.submissions.leases import Priority
+from truemark.submissions.worker import EVERY_QUEUE, work, work_until_idle
+
+
+def queue_names(text: str) -> list[Priority]:
+    names = text.lower().replace(",", " ").split()
+    if not names or not set(names) <= set(Priority.values):
+        raise ArgumentTypeError(f"give one or more of {','.join(Priority.values)}")
+    return [Priority(name) for name in names]
+
+
+def expects_java() -> bool:
+    """A warm compiler takes much memory. An empty bank is about to be filled, perhaps with Java."""
+    live = Question.objects.filter(archived=False)
+    return live.filter(current__type="code", current__language="java").exists() or not live.exists()
 
 
 class Command(BaseCommand):
@@ -15,8 +33,24 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--burst", action="store_true", help="stop when nothing is waiting")
+        parser.add_argument(
+            "--queues",
+            type=queue_names,
+            default=EVERY_QUEUE,
+            metavar="NAMES",
+            help=f"the work to take (default: {','.join(Priority.values)})",
+        )
+        parser.add_argument(
+            "--nice",
+            type=int,
+            choices=range(20),
+            default=0,
+            metavar="N",
+            help="lower the CPU priority of this worker and its runs by 0 to 19",
+        )
 
-    def handle(self, *args: Any, burst: bool, **options: Any) -> None:
+    def handle(self, *args: Any, burst: bool, queues: list[Priority], nice: int, **options: Any) -> None:
+        os.nice(nice)
         # A worker may be one of many on other machines, so it does not change the schema itself.
         if needs_migrating():
             raise CommandError(
@@ -26,8 +60,12 @@ class Command(BaseCommand):
             # Better that work waits for a sound worker than that this one fails all of it.
             if not (sandbox := check_sandbox(grader)).ok:
                 raise CommandError(f"This host cannot make a sandbox: {sandbox.detail}\n{sandbox.remedy}")
+            if not burst:
+                warm_up(grader, java=Priority.LIVE in queues and expects_java())
+                # What is loaded by now lasts, so the collector need not walk it again.
+                gc.freeze()
             try:
-                (work_until_idle if burst else work)(grader)
+                (work_until_idle if burst else work)(grader, queues)
             except RedisError as error:
                 raise CommandError(
                     f"Cannot reach Redis: {error} Run `truemark serve` or set REDIS_URL."
