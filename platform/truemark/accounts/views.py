@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from truemark.accounts.forms import ChangePasswordForm, SetPasswordForm, SignInForm
 from truemark.accounts.models import User
 
-PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
+PASSWORD_BACKEND = "truemark.accounts.sessions.PasswordBackend"
 
 
 class SignIn(auth_views.LoginView):

@@ -1,10 +1,16 @@
 """Read by gunicorn. Naming it also keeps a stray gunicorn.conf.py in the current folder from being run."""
 
+import gc
+
 from django.urls import get_resolver
 
 worker_class = "gthread"
 preload_app = True
 graceful_timeout = 5
+# Longer than a waiting page's pause, so that it keeps its connection.
+keepalive = 15
+# With the database's and Redis's sockets, this stays under the usual limit of 1,024 open files.
+worker_connections = 900
 loglevel = "warning"
 # The control socket has one path for each user, which two sites would fight over.
 control_socket_disable = True
@@ -13,3 +19,5 @@ control_socket_disable = True
 def when_ready(server: object) -> None:
     """Import the views once, before forking, rather than during each process's first request."""
     get_resolver().url_patterns  # noqa: B018
+    # What is loaded by now lives for ever, so collections need not look at it, nor copy its pages.
+    gc.freeze()

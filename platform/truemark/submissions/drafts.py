@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from truemark.accounts.models import User
 from truemark.bank.models import Question
+from truemark.prepared import prepared
 from truemark.submissions.models import Draft
 
 
@@ -31,14 +33,21 @@ def current_drafts(user: User, question: Question) -> dict[str, DraftState]:
 @transaction.atomic
 def save_over(user: User, question: Question, language: str, code: str, revision: str | None) -> DraftState:
     """Save `code` if the draft is still at `revision` (None: whatever it is). Returns what is now stored."""
-    drafts = Draft.objects.select_for_update()
-    draft, _ = drafts.get_or_create(
-        user=user, question=question, language=language, defaults={"source": code}
-    )
+    if not (found := _locked(user.pk, question.pk, language)):
+        first = Draft(user=user, question=question, language=language, source=code)
+        # Another tab may be saving its first draft at this moment.
+        Draft.objects.bulk_create([first], ignore_conflicts=True)
+        found = _locked(user.pk, question.pk, language)
+    draft = found[0]
     if draft.source != code and revision in (None, _state(draft).revision):
         draft.source, draft.saved_at = code, timezone.now()
-        draft.save()
+        draft.save(update_fields=["source", "saved_at"])
     return _state(draft)
+
+
+@prepared
+def _locked(user_id: int, question_id: int, language: str) -> QuerySet[Draft]:
+    return Draft.objects.select_for_update().filter(user=user_id, question=question_id, language=language)
 
 
 def _state(draft: Draft) -> DraftState:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from difflib import unified_diff
 from itertools import islice
 
+from truemark.prepared import prepared
 from truemark.submissions.feedback import Mark, mark_of
 from truemark.submissions.models import Kind, Submission, SubmissionQuerySet
 
@@ -35,7 +36,7 @@ class Changes:
 
 def history_of(user_id: int, question_id: int) -> list[Entry]:
     """Newest first. Runs are left out."""
-    rows = list(_submits(user_id, question_id).defer("source", "verdict"))
+    rows = _summaries(user_id, question_id, Kind.SUBMIT.value)
     is_mixed = len({row.language for row in rows}) > 1
     return [
         Entry(len(rows) - place, row, mark_of(row.status, row.reason, row.score), is_mixed)
@@ -60,6 +61,12 @@ def compare(before: str, after: str) -> list[Line] | None:
     # The first three lines name the files and the first hunk.
     lines = islice(unified_diff(old, new, lineterm=""), 3, None)
     return [Line(_LINE_KINDS[line[0]], "" if line[0] == "@" else line[1:]) for line in lines]
+
+
+@prepared
+def _summaries(user_id: int, question_id: int, kind: str) -> SubmissionQuerySet:
+    submissions = Submission.objects.filter(user_id=user_id, question_id=question_id, kind=kind)
+    return submissions.defer("source", "verdict")
 
 
 def _submits(user_id: int, question_id: int) -> SubmissionQuerySet:

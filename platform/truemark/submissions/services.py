@@ -4,14 +4,16 @@ import re
 from hashlib import sha256
 
 from django.db import transaction
-from django.shortcuts import get_object_or_404
+from django.db.models import QuerySet
+from django.http import Http404
 
 from grading.question.model import MAX_SOURCE_BYTES, case_text
 from grading.source import decode_source
-from truemark.bank.access import visible_questions
+from truemark.bank.access import course_questions
 from truemark.bank.languages import shown_language
 from truemark.bank.models import Question
 from truemark.courses.models import Membership
+from truemark.prepared import prepared
 from truemark.submissions import queue
 from truemark.submissions.models import Kind, Submission
 
@@ -109,7 +111,14 @@ def submit(
 
 def submission_or_404(member: Membership, pk: int) -> Submission:
     """A student's own work on a question that they may see, or anyone's in the course for staff."""
-    submissions = Submission.objects.filter(question__in=visible_questions(member, archived_for_staff=True))
-    if not member.is_staff:
-        submissions = submissions.filter(user=member.user)
-    return get_object_or_404(submissions.select_related("user", "question", "version"), pk=pk)
+    if not (found := _submission(member.course_id, member.is_staff, member.user.pk, pk)):
+        raise Http404
+    return found[0]
+
+
+@prepared
+def _submission(course_id: int, is_staff: bool, user_id: int, pk: int) -> QuerySet[Submission]:
+    submissions = Submission.objects.filter(pk=pk, question__in=course_questions(course_id, is_staff))
+    if not is_staff:
+        submissions = submissions.filter(user=user_id)
+    return submissions.select_related("user", "question", "version").defer("version__stored")

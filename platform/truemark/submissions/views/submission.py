@@ -1,8 +1,11 @@
 """One submission, for its owner and the course's staff."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -13,6 +16,7 @@ from truemark.courses.access import member_view
 from truemark.courses.models import Membership
 from truemark.submissions.history import changes_in, history_of
 from truemark.submissions.models import Submission
+from truemark.submissions.pacing import pause_before_asking, worker_count
 from truemark.submissions.results import wait_for_result
 from truemark.submissions.services import submission_or_404
 from truemark.submissions.views.shared import address, result_context, script_view
@@ -48,7 +52,11 @@ def detail(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 @script_view
 def result(request: HttpRequest, member: Membership, pk: int) -> JsonResponse:
     submission = submission_or_404(member, pk)
-    wait_for_result(submission, timeout=WAIT_SECONDS)
+    if not submission.is_done:
+        context = result_context(member, submission)
+        if _pause(submission, context["place"]):
+            return _answer(member, submission, context)
+        wait_for_result(submission, timeout=WAIT_SECONDS)
     return result_answer(member, submission)
 
 
@@ -61,14 +69,27 @@ def source(request: HttpRequest, member: Membership, pk: int) -> JsonResponse:
 
 
 def result_answer(member: Membership, submission: Submission) -> JsonResponse:
+    return _answer(member, submission, result_context(member, submission))
+
+
+def _pause(submission: Submission, place: int | None) -> float:
+    if not place:
+        return 0
+    waited = (timezone.now() - submission.received_at).total_seconds()
+    return pause_before_asking(place, waited, worker_count())
+
+
+def _answer(member: Membership, submission: Submission, context: dict[str, Any]) -> JsonResponse:
     answer = {
         "done": submission.is_done,
         "url": address("result", member, submission.pk),
-        "html": render_to_string("submissions/partials/result.html", result_context(member, submission)),
+        "html": render_to_string("submissions/partials/result.html", context),
+        "askAgainIn": round(1000 * _pause(submission, context["place"])),
     }
     # After a Run too: the page follows one result at a time, so it may have missed a Submit's.
     if submission.is_done:
         history = history_of(submission.user_id, submission.question_id)
-        context = {"membership": member, "history": history}
-        answer["history"] = render_to_string("submissions/partials/history.html", context)
+        answer["history"] = render_to_string(
+            "submissions/partials/history.html", {**context, "history": history}
+        )
     return JsonResponse(answer)

@@ -34,20 +34,26 @@ export class Results {
     this.announcer.textContent = this.panel.querySelector("[data-headline]").textContent;
   }
 
-  /** The server holds each request for a moment if it has room, and answers at once if not. */
-  async follow(url) {
+  /**
+   * Far back in the queue, the server says when to ask again. Near the front, it holds each request
+   * for a moment if it has room, and answers at once if not.
+   */
+  async follow(url, askAgainIn = 0) {
     const turn = (this.#following = Symbol());
-    for (let tries = 0; turn === this.#following; tries++) {
+    if (askAgainIn) await pause(askAgainIn);
+    for (let tries = 0; turn === this.#following; ) {
       const started = performance.now();
+      let advised = 0;
       try {
         const answer = await this.server.get(url);
         if (turn !== this.#following) return;
         this.show(answer);
         if (answer.done) return this.onGraded(answer);
+        advised = answer.askAgainIn;
       } catch (error) {
         if (!(error instanceof Unreachable)) return this.onError(error);
       }
-      await pause(backoff(tries, 150, document.hidden ? 15000 : 4000) - (performance.now() - started));
+      await pause(advised || backoff(tries++, 150, document.hidden ? 15000 : 4000) - (performance.now() - started));
     }
   }
 }

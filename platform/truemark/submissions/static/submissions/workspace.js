@@ -149,7 +149,7 @@ async function send(action) {
   notice.clear("sending");
   const mine = (beingGraded = JSON.stringify(fields));
   results.show(answer);
-  const graded = results.follow(answer.url);
+  const graded = results.follow(answer.url, answer.askAgainIn);
   languages.current.drafts.save();
   await graded;
   if (beingGraded === mine) beingGraded = null;
