@@ -1,0 +1,1 @@
+"""Measures Truemark beside bare baselines. See docs/performance.md."""
