@@ -20,7 +20,8 @@ _FORM = '{"passed": 3, "failed": 1, "failures": [{"test": "name", "message": "ex
 _KEY = re.compile(r"""[{,]\s*["'](?:passed|failed|failures|tests)["']\s*:""")
 _OPENING = re.compile(r"""\{\s*["']""")
 _OPENINGS_TRIED = 20
-_LIST = re.compile(r'"(?:failures|tests)"\s*:\s*\[')
+_LIST = re.compile(r'"(?:failures|tests)"\s*:\s*\[\s*\{')
+_LIST_END = re.compile(r"\}\s*\]")
 _COUNT = re.compile(r'"(passed|failed)"\s*:\s*(\d{1,9})')
 _EXPECTED_GOT = re.compile(r"expected:? (.*?)[,;]? (?:but )?got:? (.*)", re.DOTALL | re.IGNORECASE)
 
@@ -47,7 +48,8 @@ def without_report(tests_stdout: str) -> str:
     return earlier + newline + line[: _report_start(line)]
 
 
-def verdict_from_report(tests_stdout: str, exit_code: int) -> Verdict:
+def verdict_from_report(tests_stdout: str, exit_code: int, *, own_print: bool | None = None) -> Verdict:
+    """`own_print` tells, where that is known, whether a call of print began with the last line."""
     line = _last_line(tests_stdout)
     if not has_report(line):
         notes = f"The test file ended with exit code {exit_code} and no report. Its last line must be like {_FORM}"
@@ -56,7 +58,7 @@ def verdict_from_report(tests_stdout: str, exit_code: int) -> Verdict:
         verdict = _verdict(
             json.loads(line[_report_start(line) :], strict=False, object_pairs_hook=_once_each)
         )
-        _require_no_worse_report(without_report(tests_stdout), verdict)
+        _require_not_spliced(without_report(tests_stdout), line, verdict, own_print)
     except (ValueError, RecursionError, BadReport) as problem:
         notes = f"The test file's report is malformed: {problem}. It must be like {_FORM}\nIt was: {line}"
         return _broken("The tests' report could not be read.", notes)
@@ -119,13 +121,18 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _require_no_worse_report(earlier: str, verdict: Verdict) -> None:
-    """Such a value could also break off the true report and begin a better one."""
-    if _LIST.search(earlier) and any(
-        int(count) < verdict.passed if key == "passed" else int(count) > verdict.failed
+def _require_not_spliced(earlier: str, line: str, verdict: Verdict, own_print: bool | None) -> None:
+    """Such a value could also break off the true report, inside a row, and begin a better one that takes up
+    the row's end. Running totals and a provisional report look much the same, but start a line and a print."""
+    own_line = earlier.endswith("\n")
+    if (own_line and own_print) or not (_LIST.search(earlier) and _LIST_END.search(line)):
+        return
+    may_grow = own_line and own_print is None
+    if any(
+        int(count) > verdict.failed if key == "failed" else int(count) < verdict.passed and not may_grow
         for key, count in _COUNT.findall(earlier)
     ):
-        raise BadReport("a worse report stands before it; print one, and escape the values that it shows")
+        raise BadReport("a worse report stands before it; print it by itself, and escape the values in it")
 
 
 def _verdict(report: object) -> Verdict:

@@ -10,7 +10,7 @@ def _names(package: str, names: str) -> set[str]:
 
 _PACKAGES = {
     *_names("java", "math nio nio/charset nio/file nio/file/attribute text awt/geom lang/annotation"),
-    *_names("java", "time time/chrono time/format time/temporal util"),
+    *_names("java", "time time/chrono time/format time/temporal time/zone util"),
     *_names("java/util", "concurrent concurrent/atomic concurrent/locks function random regex stream"),
 }
 # These load classes or reach fields by name.

@@ -8,6 +8,7 @@ from grading.feedback import COULD_NOT_CROSS, question_error
 from grading.java import guard
 from grading.java.binding import Expectation
 from grading.java.build import Builder, BuildError, Program
+from grading.java.compiler import TooHardError
 from grading.java.equality import with_confirmed_equals
 from grading.java.guard import Refusal
 from grading.java.members import ClassFile
@@ -38,10 +39,10 @@ class Separator:
         path = f"{question.entry_point}.java"
         compiled = _read(program.submission)
         found = list(islice(guard.refusals(compiled, path), _SHOWN))
-        if not found and source != question.solution:
+        if not found and source != question.solution and (expectation := self._expectation(builder, path)):
             own, callers = _sides(program, compiled, path)
             names = words("\n".join((layout.test_code, *layout.given.values())))
-            found = list(dict.fromkeys(self._expectation(builder, path).refusals(callers, own, names)))
+            found = list(dict.fromkeys(expectation.refusals(callers, own, names)))
         if found:
             raise BuildError(_refused(found[:_SHOWN], path, source, source == question.solution))
         files = zip(program.submission, compiled.values(), strict=True)
@@ -55,7 +56,8 @@ class Separator:
             program, layout=layout, submission=submission, tests=placed.tests, unlisted=placed.unlisted
         )
 
-    def _expectation(self, builder: Builder, path: str) -> Expectation:
+    def _expectation(self, builder: Builder, path: str) -> Expectation | None:
+        """None for a draft whose solution does not fit its tests yet. Import refuses such a question."""
         digest = builder.question.digest
         if digest not in self._expectations:
             if len(self._expectations) >= _QUESTIONS_KEPT:
@@ -63,8 +65,10 @@ class Separator:
             try:
                 reference = builder.build(builder.question.solution)
             except BuildError as error:
-                notes = f"solution.java does not compile with the tests.\n{error.verdict.message}"
-                raise BuildError(question_error(f"{notes}\n{error.verdict.staff_notes}")) from error
+                # A compiler that gave up must not switch the check off.
+                if isinstance(error.__cause__, TooHardError):
+                    raise BuildError(question_error(error.verdict.staff_notes)) from error
+                return None
             own, callers = _sides(reference, _read(reference.submission), path)
             self._expectations[digest] = Expectation.of(callers, own)
         return self._expectations[digest]

@@ -19,6 +19,12 @@ _FINAL = re.compile(
 )
 _EQUALS = "(Ljava/lang/Object;)Z"
 _LIBRARY = re.compile(r"\[*Ljava/(?:util|math|time)/.*")
+# Tests run these and compare what comes out, so a class of the student's own is as good as the platform's.
+_BEHAVIOUR = re.compile(r"Ljava/util/(?:Iterator|ListIterator|Comparator|concurrent/Callable|function/\w+);")
+_GIVES_TYPE_VARIABLE = re.compile(r"<.*>\((?P<parameters>.*)\)\[*(?P<result>T[^;]+;)(?:\^.*)?")
+_VALUE = re.compile(r"java/lang/(?:String|Character|Integer|Long|Double)|java/math/\w+")
+_QUESTION = re.compile(r"startsWith|endsWith|contains|matches|contentEquals|compareTo|\w+IgnoreCase")
+_BOUNDS = re.compile(r"\[*Ljava/lang/(?:Object|Number|Comparable);")
 
 
 @dataclass(frozen=True)
@@ -54,13 +60,27 @@ class Expectation:
     classes: frozenset[str]
     results: dict[str, set[str]]
     """The types that the members of each name give."""
+    members: frozenset[tuple[str, str]]
+    """The names and descriptors of what the solution's classes declare, or inherit from the platform."""
+    asked_of_values: frozenset[str]
+    """The yes-or-no questions, such as `startsWith`, that the tests put to strings and numbers."""
 
     @classmethod
     def of(cls, tests: dict[str, ClassFile], solution: dict[str, ClassFile]) -> "Expectation":
         results = defaultdict(set)
         for use in uses(tests, solution):
             results[use.member.name].add(use.result)
-        return cls(frozenset(solution), dict(results))
+        # The compiler copies a constant into the tests, which leaves no trace of its use.
+        members = {(field.name, field.descriptor) for file in solution.values() for field in file.fields}
+        both, asked = solution | tests, set()
+        for reference in (each for file in tests.values() for each in file.references):
+            key, family = (reference.name, reference.descriptor), lineage(reference.owner, both)
+            is_tests_own = any(key in tests[name].declared for name in family if name in tests)
+            if not is_tests_own and not solution.keys().isdisjoint(family):
+                members.add(key)
+            if _VALUE.fullmatch(reference.owner) and _QUESTION.fullmatch(reference.name):
+                asked.add(reference.name)
+        return cls(frozenset(solution), dict(results), frozenset(members), frozenset(asked))
 
     def refusals(
         self, callers: dict[str, ClassFile], submission: dict[str, ClassFile], words: set[str]
@@ -72,20 +92,47 @@ class Expectation:
                 what = f"Your class {simple} hides another of that name, which this question uses"
                 yield Refusal(what, submission[name].first_line(), "Give yours another name.")
         for use in uses(callers, submission):
-            name, wanted = f"{short(use.file.name)}.{use.member.name}", self.results.get(use.member.name)
-            line = use.file.first_line(use.member)
-            if wanted is None and use.unqualified and use.member.name != "<init>":
+            member = use.member
+            if (member.name, member.descriptor) in self.members or member.name == "<init>":
+                continue
+            name, wanted = f"{short(use.file.name)}.{member.name}", self.results.get(member.name)
+            line = use.file.first_line(member)
+            if wanted is None and use.unqualified:
                 what = f"{name} hides something of that name, which this question uses"
                 yield Refusal(what, line, "Give yours another name, or make it private.")
-            elif wanted is None and use.member.name == "equals" and use.member.descriptor != _EQUALS:
+            elif _overloads_equals(member, submission):
                 what = f"{name} would take the place of the comparison that the tests make"
                 yield Refusal(what, line, "Declare it as `public boolean equals(Object other)`.")
-            elif wanted and not _fits(use.result, wanted):
+            elif wanted is None and member.name in self.asked_of_values:
+                what = f"{name} would take the place of a method that the tests call on a plain value"
+                yield Refusal(what, line, "Declare your types as in the starter code.")
+            elif wanted and not _fits(use.result, wanted) and not _follows_arguments(member, named):
                 what = f"{name} gives {_in_words(use.result)}, where the tests need {_in_words(min(wanted))}"
                 yield Refusal(what, line, "Declare its type as in the starter code.")
 
 
+def _overloads_equals(member: Declaration, submission: dict[str, ClassFile]) -> bool:
+    """Between two of its own objects the submission decides anyway, so `equals(Point)` gains it nothing."""
+    if member.name != "equals" or member.descriptor == _EQUALS:
+        return False
+    return member.descriptor.removeprefix("(L").removesuffix(";)Z") not in submission
+
+
+def _follows_arguments(member: Declaration, named: set[str]) -> bool:
+    """Whether it is like `<T> T larger(T a, T b)`, whose type the tests choose."""
+    found = _GIVES_TYPE_VARIABLE.fullmatch(member.signature)
+    if found is None or found["result"] not in found["parameters"]:
+        return False
+    erased = member.descriptor.rpartition(")")[2]
+    # A call of the bare Comparable would let an object of the submission's say that it is level with anything.
+    return bool(_BOUNDS.fullmatch(erased)) and not (
+        "Comparable" in erased and "java/lang/Comparable" in named
+    )
+
+
 def _fits(result: str, wanted: set[str]) -> bool:
+    if all(map(_BEHAVIOUR.fullmatch, wanted)):
+        return True
     if result in wanted or _FINAL.fullmatch(result):
         return True
     if any(_LIBRARY.fullmatch(each) for each in wanted) and _LIBRARY.fullmatch(result):

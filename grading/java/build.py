@@ -61,6 +61,9 @@ class Builder:
         if submission.problems:
             raise self._misfit(submission, submission, source)
         tests = self._compile_tests(submission)
+        if tests.problems and not self._solution_fits():
+            # Then the solution does not tell which of the submission's classes the tests mean.
+            tests = self.compiler.compile(self.layout.tests, submission.classes, self.jars)
         if clashes := sorted(submission.classes.keys() & tests.classes.keys()):
             self._reference()
             message = f"This question already has a class named {clashes[0]}. Give yours another name."
@@ -80,6 +83,10 @@ class Builder:
         shadows = words(self.layout.test_code) - expected
         classes = {name: data for name, data in submission.classes.items() if outermost(name) not in shadows}
         return self.compiler.compile(self.layout.tests, classes, self.jars)
+
+    def _solution_fits(self) -> bool:
+        solution = self._compile_submission(normalised(self.question.solution))
+        return not (solution.problems or self._compile_tests(solution).problems)
 
     def _reference(self) -> Compiled:
         """The compiled solution. Where the tests do not compile even with it, the question is at fault."""

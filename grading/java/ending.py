@@ -57,7 +57,7 @@ def verdict_of(run: FinishedRun) -> Verdict:
     elif events.submission_exit is not None:
         verdict = _submission_exit(run, events.submission_exit)
     elif _threw_to_fail(run, tests_stdout):
-        verdict = _from_report(tests_stdout, 1)
+        verdict = _from_report(events, tests_stdout, 1)
     elif events.crash is not None:
         verdict = _crash(run, events.crash)
     elif events.thread_crash is not None and not has_report(tests_stdout):
@@ -89,9 +89,11 @@ def junit_stop(run: FinishedRun) -> Verdict | None:
     return _ended_early(run.outcome)
 
 
-def _from_report(tests_stdout: str, exit_code: int) -> Verdict:
+def _from_report(events: Events, tests_stdout: str, exit_code: int) -> Verdict:
     """The submission may have kept a hidden test's arguments, to give them back in any later test."""
-    verdict = verdict_from_report(tests_stdout, exit_code)
+    last_line = events.printed.rstrip().rfind(b"\n") + 1
+    own_print = last_line in events.print_starts if events.printed else None
+    verdict = verdict_from_report(tests_stdout, exit_code, own_print=own_print)
     tests, notes, after_hidden = [], [], False
     for test in verdict.tests:
         after_hidden |= test.hidden
@@ -127,9 +129,9 @@ def _results(run: FinishedRun, tests_stdout: str) -> Verdict:
         message = "Your code replaced System.out, so the tests could not give their result."
         return Verdict.error(Reason.RUNTIME_ERROR, message, hint="Remove the call of System.setOut.")
     if events.exit_code is not None:
-        return _from_report(tests_stdout, events.exit_code)
+        return _from_report(events, tests_stdout, events.exit_code)
     if has_report(tests_stdout) and outcome.exit_code is not None:
-        return _from_report(tests_stdout, outcome.exit_code)
+        return _from_report(events, tests_stdout, outcome.exit_code)
     return _ended_early(outcome)
 
 

@@ -37,6 +37,8 @@ class Declaration:
     offset: int
     code: int | None
     """Where its Code attribute's content starts."""
+    signature: str
+    """Its descriptor with the type variables, if it has any."""
 
 
 class ClassFile:
@@ -135,7 +137,9 @@ class ClassFile:
         for _ in range(pool.number(start)):
             attributes, end = self._attributes(at + 6)
             name, descriptor = pool.text(at + 2), pool.text(at + 4)
-            found.append(Declaration(pool.number(at), name, descriptor, at, attributes.get("Code")))
+            signature = pool.text(attributes["Signature"]) if "Signature" in attributes else ""
+            code = attributes.get("Code")
+            found.append(Declaration(pool.number(at), name, descriptor, at, code, signature))
             at = end
         return found, at
 

@@ -30,6 +30,8 @@ class Events:
     started: bool = False
     printed: bytearray = field(default_factory=bytearray)
     """Standard output of a hand-written test file, without the submission's."""
+    print_starts: set[int] = field(default_factory=set)
+    """Where in `printed` each of its writes began."""
     steps: list[list[str]] = field(default_factory=list)
     """What JUnit planned, began and ended, in order."""
     before_hidden: tuple[bytes, bytes] | None = None
@@ -50,6 +52,7 @@ class Events:
             case [b"started"]:
                 self.started = True
             case [b"print", text]:
+                self.print_starts.add(len(self.printed))
                 self.printed += text
             case [b"step", *fields]:
                 self.steps.append([printable(value) for value in fields])

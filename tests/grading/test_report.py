@@ -83,3 +83,13 @@ def test_any_output_becomes_short_storable_text(raw):
     text = excerpt(raw, 20)
     assert b"\0" not in text.encode()
     assert len(text) < 80
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=8), st.booleans())
+def test_running_totals_may_stand_before_the_report(results, provisional):
+    lines = [report(0, len(results))] if provisional else []
+    for done in range(1, len(results) + 1):
+        failures = [{"test": str(n), "message": "no"} for n in range(done) if not results[n]]
+        lines.append(report(done - len(failures), len(failures), failures=failures))
+    verdict = verdict_from_report("\n".join(lines[:1] + lines[-1:] if provisional else lines), 0)
+    assert (verdict.passed, verdict.failed) == (results.count(True), results.count(False))
