@@ -23,6 +23,7 @@ INSTALLED_APPS = [
     "truemark.accounts",
     "truemark.courses",
     "truemark.bank",
+    "truemark.assignments",
     "truemark.submissions",
     "truemark.gradebook",
     "truemark.api",

@@ -6,6 +6,7 @@ urlpatterns = [
     path("", include("truemark.ops.urls")),
     path("api/", include("truemark.api.urls")),
     path("c/<slug:course_slug>/", include("truemark.bank.urls")),
+    path("c/<slug:course_slug>/", include("truemark.assignments.urls")),
     path("c/<slug:course_slug>/", include("truemark.submissions.urls")),
     path("c/<slug:course_slug>/", include("truemark.gradebook.urls")),
 ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.auth.views import redirect_to_login
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -45,6 +45,16 @@ def membership_or_404(
 def _active_membership(user_id: int, course_slug: str) -> QuerySet[Membership]:
     memberships = Membership.objects.select_related("course")
     return memberships.filter(user=user_id, course__slug=course_slug, active=True)
+def members_in_reach(staff: Membership) -> QuerySet[Membership]:
+    """Whose work and grades a member may see: a student their own, a limited TA their sections' too."""
+    members = Membership.objects.filter(course=staff.course).select_related("user", "section")
+    if not staff.is_staff:
+        return members.filter(user=staff.user)
+    if staff.role == Role.TA and staff.is_limited:
+        return members.filter(
+            Q(user=staff.user) | Q(role=Role.STUDENT, section__in=staff.taught_sections.all())
+        )
+    return members
 
 
 def _view_for(roles: Collection[Role]) -> Callable[[View], View]:

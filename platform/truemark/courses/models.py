@@ -35,6 +35,10 @@ class Course(models.Model):
     time_zone = models.CharField(max_length=64, default="UTC", validators=[validate_time_zone])
     join_code = models.CharField(max_length=32, unique=True, default=new_join_code)
     created_at = models.DateTimeField(default=timezone.now)
+    late_days = models.PositiveSmallIntegerField(default=0)
+    # Whether students see the questions that are in no assignment.
+    shows_practice = models.BooleanField(default=True)
+    join_link_is_open = models.BooleanField(default=True)
 
     class Meta:
         ordering = ["title", "slug"]
@@ -65,6 +69,12 @@ class Membership(models.Model):
     student_id = models.CharField(max_length=100, blank=True)
     active = models.BooleanField(default=True)
     joined_at = models.DateTimeField(default=timezone.now)
+    # A limited TA sees the students of `taught_sections` and no others.
+    is_limited = models.BooleanField(default=False)
+    taught_sections = models.ManyToManyField(Section, blank=True, related_name="assistants")
+    # A student's accommodation, for every assignment.
+    time_factor = models.FloatField(default=1.0)
+    extra_days = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["course", "user"], name="one_membership_per_course")]
@@ -79,6 +89,27 @@ class Membership(models.Model):
     @property
     def is_instructor(self) -> bool:
         return self.role == Role.INSTRUCTOR
+
+
+class AuditEntry(models.Model):
+    """One change that bears on a grade. Entries are never edited or removed."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="audit_entries")
+    at = models.DateTimeField(default=timezone.now)
+    actor = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # None where the change bears on everyone, as a new due date does.
+    student = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    action = models.CharField(max_length=100)
+    subject = models.TextField(blank=True)
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-at", "-id"]
+
+    def __str__(self) -> str:
+        return f"{self.action}: {self.subject}"
 
 
 def course_named(slug: str) -> Course:

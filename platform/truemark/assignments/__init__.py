@@ -1,0 +1,1 @@
+"""Assignments: which questions count, when, and for how much."""

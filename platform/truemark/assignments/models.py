@@ -1,0 +1,108 @@
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from django.db import models
+from django.utils import timezone
+
+from truemark.accounts.models import User
+from truemark.assignments.terms import NEVER, Counts, Leeway, Terms
+from truemark.bank.models import Question
+from truemark.courses.models import Course
+
+
+class Assignment(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="assignments")
+    title = models.CharField(max_length=200)
+    instructions = models.TextField(blank=True)
+    # Without an opening time it is a draft, which students cannot reach.
+    opens_at = models.DateTimeField(null=True, blank=True)
+    due_at = models.DateTimeField(null=True, blank=True)
+    closes_at = models.DateTimeField(null=True, blank=True)
+    time_limit_minutes = models.PositiveIntegerField(null=True, blank=True)
+    attempt_limit = models.PositiveIntegerField(null=True, blank=True)
+    counts = models.CharField(
+        max_length=8,
+        choices=[(Counts.BEST.value, "The best submission"), (Counts.LAST.value, "The last submission")],
+        default=Counts.BEST.value,
+    )
+    penalty_percent_per_day = models.FloatField(default=0)
+    most_penalty_percent = models.FloatField(default=100)
+    most_late_days = models.PositiveSmallIntegerField(default=0)
+    reveals_hidden_tests = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = [models.F("due_at").asc(nulls_last=True), "id"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def terms(self) -> Terms:
+        """Before any student's extension or accommodation."""
+        return Terms(
+            opens_at=_utc(self.opens_at) or NEVER,
+            due_at=_utc(self.due_at) or NEVER,
+            closes_at=_utc(self.closes_at) or NEVER,
+            time_limit=timedelta(minutes=self.time_limit_minutes) if self.time_limit_minutes else None,
+            attempt_limit=self.attempt_limit or None,
+            counts=Counts(self.counts),
+            penalty_per_day=self.penalty_percent_per_day / 100,
+            most_penalty=self.most_penalty_percent / 100,
+            most_late_days=self.most_late_days,
+            zone=ZoneInfo(self.course.time_zone),
+        )
+
+
+class Item(models.Model):
+    """A question's place in an assignment. It has one at most, so a submission needs no other link."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="items")
+    question = models.OneToOneField(Question, models.CASCADE, related_name="item")
+    position = models.PositiveIntegerField()
+    points = models.FloatField()
+
+    class Meta:
+        ordering = ["position", "id"]
+
+    def __str__(self) -> str:
+        return f"{self.question} in {self.assignment}"
+
+
+class Extension(models.Model):
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="extensions")
+    user = models.ForeignKey(User, models.CASCADE, related_name="extensions")
+    due_at = models.DateTimeField(null=True, blank=True)
+    closes_at = models.DateTimeField(null=True, blank=True)
+    extra_attempts = models.PositiveIntegerField(default=0)
+    extra_minutes = models.PositiveIntegerField(default=0)
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["assignment", "user"], name="one_extension_per_student")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.user}'s extension of {self.assignment}"
+
+    @property
+    def leeway(self) -> Leeway:
+        return Leeway(_utc(self.due_at), _utc(self.closes_at), self.extra_attempts, self.extra_minutes)
+
+
+class Start(models.Model):
+    """When a student started the clock of an assignment that has a time limit."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="starts")
+    user = models.ForeignKey(User, models.CASCADE, related_name="starts")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assignment", "user"], name="one_start_per_student")]
+
+    def __str__(self) -> str:
+        return f"{self.user}'s start of {self.assignment}"
+
+
+def _utc(moment: datetime | None) -> datetime | None:
+    return moment and moment.astimezone(UTC)

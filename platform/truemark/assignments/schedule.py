@@ -1,0 +1,32 @@
+"""Loads each student's own terms."""
+
+from collections.abc import Iterable, Sequence
+
+from truemark.assignments.models import Assignment, Extension, Start
+from truemark.assignments.terms import Accommodation, Leeway, Terms
+from truemark.courses.models import Membership
+
+_NO_ACCOMMODATION, _NO_LEEWAY = Accommodation(), Leeway()
+
+
+class Schedule:
+    """In two queries, however many assignments and members."""
+
+    def __init__(self, assignments: Iterable[Assignment], members: Sequence[Membership]) -> None:
+        self._common = {assignment.pk: assignment.terms for assignment in assignments}
+        scope: dict[str, object] = {"assignment__in": list(self._common)}
+        if len(members) == 1:
+            scope["user"] = members[0].user_id
+        self._leeway = {
+            (found.assignment_id, found.user_id): found.leeway for found in Extension.objects.filter(**scope)
+        }
+        starts = Start.objects.filter(**scope).values_list("assignment_id", "user_id", "at")
+        self._starts = {(assignment_id, user_id): at for assignment_id, user_id, at in starts}
+
+    def terms(self, assignment_id: int, member: Membership) -> Terms:
+        key = (assignment_id, member.user_id)
+        accommodation = Accommodation(member.time_factor, member.extra_days)
+        if accommodation == _NO_ACCOMMODATION and key not in self._leeway and key not in self._starts:
+            return self._common[assignment_id]
+        leeway = self._leeway.get(key, _NO_LEEWAY)
+        return self._common[assignment_id].for_student(accommodation, leeway, self._starts.get(key))

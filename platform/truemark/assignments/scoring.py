@@ -1,0 +1,177 @@
+"""The one function that turns a student's submissions into grades, for pages, exports and the API alike."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from truemark.assignments.terms import Counts, Terms
+
+
+class Attempt(NamedTuple):
+    """A Submit that was not our fault."""
+
+    id: int
+    received_at: datetime
+    score: float | None
+    """From 0 to 1; None while it waits to be graded."""
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What staff decided instead: so many points, or with None an excusal."""
+
+    points: float | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class QuestionWork:
+    question_id: int
+    worth: float
+    attempts: Sequence[Attempt] = ()
+    ruling: Ruling | None = None
+
+
+@dataclass(frozen=True)
+class AssignmentWork:
+    assignment_id: int | None
+    """None for the questions that are in no assignment."""
+    terms: Terms
+    questions: Sequence[QuestionWork]
+    ruling: Ruling | None = None
+    is_in_total: bool = True
+
+
+class QuestionGrade(NamedTuple):
+    """With every step that led to `points`."""
+
+    question_id: int
+    worth: float
+    attempts_used: int
+    pending: int
+    counted: Attempt | None
+    days_late: int
+    """Of the counted attempt, before late days."""
+    penalty: float
+    """The share taken off, after late days."""
+    earned: float
+    """Before any ruling."""
+    ruling: Ruling | None
+
+    @property
+    def is_excused(self) -> bool:
+        return self.ruling is not None and self.ruling.points is None
+
+    @property
+    def points(self) -> float:
+        return self.earned if self.ruling is None else self.ruling.points or 0.0
+
+    @property
+    def possible(self) -> float:
+        return 0.0 if self.is_excused else self.worth
+
+
+@dataclass(frozen=True)
+class AssignmentGrade:
+    assignment_id: int | None
+    terms: Terms
+    questions: tuple[QuestionGrade, ...]
+    late_days_spent: int
+    earned: float
+    """The sum of the questions' points, before the assignment's own ruling."""
+    ruling: Ruling | None
+    points: float
+    possible: float
+    is_in_total: bool
+
+    @property
+    def is_excused(self) -> bool:
+        if self.ruling is not None:
+            return self.ruling.points is None
+        return bool(self.questions) and all(question.is_excused for question in self.questions)
+
+
+@dataclass(frozen=True)
+class CourseGrade:
+    assignments: Mapping[int | None, AssignmentGrade]
+    """In the order given."""
+    late_days_left: int
+    points: float
+    possible: float
+
+
+def grade_course(work: Sequence[AssignmentWork], late_days: int) -> CourseGrade:
+    """Late days go to assignments in the order that they fall due, as few as give the most points."""
+    grades = {}
+    for assignment in sorted(work, key=lambda assignment: assignment.terms.due_at):
+        grade = grades[assignment.assignment_id] = _with_late_days(assignment, late_days)
+        late_days -= grade.late_days_spent
+    in_total = [grade for grade in grades.values() if grade.is_in_total]
+    return CourseGrade(
+        {assignment.assignment_id: grades[assignment.assignment_id] for assignment in work},
+        late_days,
+        round(sum(grade.points for grade in in_total), 2),
+        round(sum(grade.possible for grade in in_total), 2),
+    )
+
+
+def _with_late_days(work: AssignmentWork, available: int) -> AssignmentGrade:
+    terms = work.terms
+    best = _grade_assignment(work, 0)
+    if most := min(available, terms.most_late_days):
+        times = (attempt.received_at for question in work.questions for attempt in question.attempts)
+        latest = max(filter(terms.takes, times), default=terms.due_at)
+        for late_days in range(1, min(most, terms.days_late(latest)) + 1):
+            best = max(best, _grade_assignment(work, late_days), key=lambda grade: grade.points)
+    return best
+
+
+def _grade_assignment(work: AssignmentWork, late_days: int) -> AssignmentGrade:
+    questions = tuple(_grade_question(question, work.terms, late_days) for question in work.questions)
+    points = earned = round(sum(question.points for question in questions), 2)
+    possible = round(sum(question.possible for question in questions), 2)
+    if work.ruling is not None:
+        points, possible = (0.0, 0.0) if work.ruling.points is None else (work.ruling.points, possible)
+    return AssignmentGrade(
+        work.assignment_id,
+        work.terms,
+        questions,
+        late_days,
+        earned,
+        work.ruling,
+        points,
+        possible,
+        work.is_in_total,
+    )
+
+
+def _grade_question(work: QuestionWork, terms: Terms, late_days: int) -> QuestionGrade:
+    """The attempt limit is held when work is taken in, so that lowering it later takes nothing away."""
+    opens_at, ends_at = terms.opens_at, terms.ends_at
+    used = pending = counted_days = 0
+    counted, counted_penalty, counted_share = None, 0.0, -1.0
+    for attempt in sorted(work.attempts, key=lambda attempt: (attempt.received_at, attempt.id)):
+        if not opens_at <= attempt.received_at <= ends_at:
+            continue
+        used += 1
+        if attempt.score is None:
+            pending += 1
+            continue
+        days = terms.days_late(attempt.received_at)
+        penalty = terms.penalty(days - late_days) if days > late_days else 0.0
+        share = attempt.score * (1 - penalty)
+        if share > counted_share or terms.counts is Counts.LAST:
+            counted, counted_days, counted_penalty, counted_share = attempt, days, penalty, share
+    earned = round(max(counted_share, 0.0) * work.worth, 2)
+    return QuestionGrade(
+        work.question_id,
+        work.worth,
+        used,
+        pending,
+        counted,
+        counted_days,
+        counted_penalty,
+        earned,
+        work.ruling,
+    )

@@ -1,0 +1,36 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from truemark.accounts.models import User
+from truemark.assignments.models import Assignment
+from truemark.assignments.scoring import Ruling
+from truemark.bank.models import Question
+
+
+class Override(models.Model):
+    """Points that staff set, or with none an excusal, for one question or one whole assignment."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="overrides")
+    assignment = models.ForeignKey(Assignment, models.CASCADE, null=True, related_name="overrides")
+    question = models.ForeignKey(Question, models.CASCADE, null=True, related_name="overrides")
+    points = models.FloatField(null=True)
+    reason = models.TextField()
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "assignment"], name="one_override_per_assignment"),
+            models.UniqueConstraint(fields=["user", "question"], name="one_override_per_question"),
+            models.CheckConstraint(
+                condition=Q(assignment=None) ^ Q(question=None), name="override_has_one_subject"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Override for {self.user} of {self.assignment or self.question}"
+
+    @property
+    def ruling(self) -> Ruling:
+        return Ruling(self.points, self.reason)
