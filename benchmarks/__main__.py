@@ -1,6 +1,7 @@
 """python -m benchmarks [NAME...] [--quick]"""
 
 import os
+import signal
 import sys
 import tempfile
 import time
@@ -37,6 +38,7 @@ def main() -> int:
         parser.error(f"there is no benchmark {unknown[0]!r}. Choose from: {', '.join(BENCHMARKS)}.")
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "truemark.host_settings"
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its servers and files are removed.
     print(HEADING, flush=True)
     held = [_run(name, options.quick) for name in options.names or BENCHMARKS]
     return 0 if all(held) else 1

@@ -36,14 +36,14 @@ def imports(scratch: Path, quick: bool) -> Iterator[Figure]:
 def memory(scratch: Path, quick: bool) -> Iterator[Figure]:
     size = 10 if quick else 500
     with running_stack(PYTHON_TESTS.write(scratch / "questions"), workers=1) as stack:
-        students, (worker,) = stack.enrol(size), stack.pids("worker")
+        students, (worker,) = stack.enrol(size), stack.pids("live")
         readings = []
         for _ in range(ROUNDS):
             run_with(students, _send_all(students))
             stack.wait_until_graded()
             readings.append(_megabytes(worker))
         passed = stack.query("SELECT count(*) FROM submissions_submission WHERE status = 'success'")
-        if passed != [(ROUNDS * size,)] or stack.pids("worker") != [worker]:
+        if passed != [(ROUNDS * size,)] or stack.pids("live") != [worker]:
             raise WrongResult(
                 f"Of {ROUNDS * size} right answers {passed} passed, or the worker was replaced."
             )

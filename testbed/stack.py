@@ -11,11 +11,15 @@ from pathlib import Path
 from typing import Any, LiteralString
 
 import psycopg
+from redis import Redis
+from rq import Worker
 
 from testbed.postgres import PrivatePostgres
 from testbed.site import Site
 from testbed.student import Student
 from testbed.usage import arguments_of, children_of
+from truemark.data_folder import redis_socket
+from truemark.ops.processes import StartError, wait_until_ready
 
 CORES = len(os.sched_getaffinity(0))
 
@@ -47,8 +51,13 @@ class Stack:
                 raise TimeoutError(f"Work still waits after {timeout} s. The site says:\n{self.site.output}")
             time.sleep(0.5)
 
+    def workers_are_ready(self) -> bool:
+        """A worker registers once its sandboxes are warm."""
+        with Redis(unix_socket_path=str(redis_socket(self.site.data))) as client:
+            return Worker.count(connection=client) >= len(self.pids("worker"))
+
     def pids(self, argument: str) -> list[int]:
-        """The processes that `serve` started with this argument, such as "worker" or "gunicorn"."""
+        """The processes that `serve` started with this argument, such as "worker", "live" or "gunicorn"."""
         assert self.site.process is not None
         return [pid for pid in children_of(self.site.process.pid) if argument in arguments_of(pid)]
 
@@ -63,6 +72,9 @@ def running_stack(questions: Path, *, workers: int = CORES) -> Iterator[Stack]:
         site = Site(folder, environment={"DATABASE_URL": postgres.create_database("truemark")})
         cleanup.callback(site.stop)
         site.start("--questions", questions, "--workers", workers)
-        if "Not every question was imported" in site.output:
-            raise RuntimeError(site.output)
-        yield Stack(site, postgres)
+        stack = Stack(site, postgres)
+        assert site.process is not None
+        is_ready = wait_until_ready(site.process, stack.workers_are_ready, timeout=300)
+        if not is_ready or "Not every question was imported" in site.output:
+            raise StartError(f"The site is not ready. It says:\n{site.output}")
+        yield stack

@@ -19,7 +19,10 @@ def children_of(pid: int) -> list[int]:
 
 
 def arguments_of(pid: int) -> list[str]:
-    return Path(f"/proc/{pid}/cmdline").read_text().split("\0")
+    """Empty once it has ended."""
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/cmdline").read_text().split("\0")
+    return []
 
 
 def usage_of(*roots: int, descendants: bool = True) -> Usage:
