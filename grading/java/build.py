@@ -82,7 +82,7 @@ class Builder:
         expected = {name for source in sources for name in declared_types(source)}
         shadows = words(self.layout.test_code) - expected
         classes = {name: data for name, data in submission.classes.items() if outermost(name) not in shadows}
-        return self.compiler.compile(self.layout.tests, classes, self.jars)
+        return self.compiler.compile_or_recall(self.layout.tests, classes, self.jars)
 
     def _solution_fits(self) -> bool:
         solution = self._compile_submission(normalised(self.question.solution))

@@ -4,14 +4,17 @@ import re
 import socket
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 
 from grading.java import wire
+from grading.java.outline import outline
 from grading.java.toolchain import Harness
 from grading.sandbox import Job, Limits, SandboxError
 from grading.text import excerpt, printable
 
 COMPILE_SECONDS = 20.0
 COMPILATIONS_PER_SERVER = 2000
+RECALLED_BYTES = 16 << 20
 _ANSWER_BYTES = 32 << 20
 _SERVER_LIMITS = Limits(cpu_seconds=3600, memory_mb=768, wall_seconds=24 * 3600)
 _PLATFORM_PACKAGE = re.compile(r"\bjava\.(?:[a-z]+\.)+(?=[A-Z])")
@@ -96,6 +99,26 @@ class Compiler:
         self._harness = harness
         self._seconds = seconds
         self._server: _Server | None = None
+        self._recalled: dict[bytes, tuple[Compiled, int]] = {}
+        self._recalled_bytes = 0
+
+    def compile_or_recall(
+        self, sources: Mapping[str, str], classes: Mapping[str, bytes], jars: Sequence[str]
+    ) -> Compiled:
+        """As `compile`, but a success is reused for `classes` that look the same to javac."""
+        outlines = [(name, outline(content)) for name, content in sorted(classes.items())]
+        key = sha256(repr((sources, outlines, jars)).encode()).digest()
+        if key in self._recalled:
+            self._recalled[key] = self._recalled.pop(key)
+            return self._recalled[key][0]
+        compiled = self.compile(sources, classes, jars)
+        if not compiled.problems:
+            size = sum(map(len, compiled.classes.values())) + len(repr(compiled.members))
+            self._recalled[key] = compiled, size
+            self._recalled_bytes += size
+            while self._recalled_bytes > RECALLED_BYTES:
+                self._recalled_bytes -= self._recalled.pop(next(iter(self._recalled)))[1]
+        return compiled
 
     def compile(
         self, sources: Mapping[str, str], classes: Mapping[str, bytes], jars: Sequence[str] = ()

@@ -2,8 +2,9 @@
 
 1. A warm compiler (compiler.py) compiles the submission without the tests, then the tests against it
    (build.py). Unless the question is `shared`, apart.py checks the result.
-2. A fresh JVM in a fresh sandbox gets the class files over a socket and runs the tests (run.py, harness/).
-   The tests' report and exit code come back on that socket, apart from what the submission prints.
+2. A fresh JVM in a fresh sandbox, often started ahead (standby.py), gets the class files over a socket and
+   runs the tests (run.py, harness/). Their report and exit code come back on that socket, apart from what
+   the submission prints.
 3. ending.py reads the result into a verdict. junit_run.py goes on in a fresh JVM when a JUnit test ends one.
 """
 
@@ -59,7 +60,9 @@ class JavaGrader:
 
     def close(self) -> None:
         if self._tools:
-            self._tools[1].close()
+            harness, compiler = self._tools
+            harness.standby.close()
+            compiler.close()
 
     def tools(self) -> tuple[Harness, Compiler]:
         """The executor shares them, so that a worker keeps only one warm compiler."""

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from grading.java import wire
 from grading.java.build import Program
 from grading.java.classfile import redirect_exit
+from grading.java.standby import Jvm
 from grading.java.toolchain import Harness
-from grading.sandbox import Job, Limits, Outcome
+from grading.sandbox import Job, Limits, Outcome, SandboxError
 from grading.text import printable
 
 # What the JVM and JUnit need for themselves comes on top of the question's limits.
@@ -90,6 +91,7 @@ def run(
         "-XX:MaxJavaStackTraceDepth=200",
         "-XX:-OmitStackTraceInFastThrow",
         "-XX:ActiveProcessorCount=2",
+        kind="junit" if program.layout.needs_junit else "harness",
     )
     padded = Limits(
         cpu_seconds=limits.cpu_seconds + (_JUNIT_SECONDS if program.layout.is_junit else _JVM_SECONDS),
@@ -98,28 +100,38 @@ def run(
         processes=limits.processes + _JVM_THREADS,
     )
     request = _request(program, limits, visible_only, done)
-    ours, theirs = socket.socketpair()
-    with ours, ThreadPoolExecutor(1) as pool:
-        with theirs:
-            job = Job(
-                command,
-                program.layout.data,
-                limits=padded,
-                channels=[theirs.fileno()],
-                env=harness.environment,
-                unlisted=program.unlisted,
-            )
-            running = harness.sandbox.start(job)
-        events = pool.submit(_converse, ours, request, limits.output_bytes)
+    job = Job(command, program.layout.data, limits=padded, env=harness.environment, unlisted=program.unlisted)
+    spare = harness.standby.take(job)
+    jvm = spare or Jvm.start(harness.sandbox, job)
+    harness.standby.prepare(job)
+    if spare:
+        # Only a spare that began the tests has a say. Any other died while it waited.
+        events = Events()
         try:
-            outcome = running.wait()
+            outcome = _finish(spare, request, limits.output_bytes, events)
+            if events.started:
+                return outcome, events
+        except SandboxError:
+            if events.started:
+                raise
+        jvm = Jvm.start(harness.sandbox, job)
+    events = Events()
+    return _finish(jvm, request, limits.output_bytes, events), events
+
+
+def _finish(jvm: Jvm, request: bytes, output_bytes: int, events: Events) -> Outcome:
+    with jvm.channel, ThreadPoolExecutor(1) as pool:
+        conversation = pool.submit(_converse, jvm.channel, request, output_bytes, events)
+        try:
+            outcome = jvm.running.wait()
         except BaseException:
-            running.kill()
+            jvm.running.kill()
             raise
         finally:
             # What was sent can still be read; after that the reader sees the end.
-            ours.shutdown(socket.SHUT_RDWR)
-        return outcome, events.result()
+            jvm.channel.shutdown(socket.SHUT_RDWR)
+        conversation.result()
+        return outcome
 
 
 def _request(program: Program, limits: Limits, visible_only: bool, done: Collection[str]) -> bytes:
@@ -139,8 +151,7 @@ def _request(program: Program, limits: Limits, visible_only: bool, done: Collect
     return classes + wire.encode("run", *protocol, *program.start_classes)
 
 
-def _converse(channel: socket.socket, request: bytes, output_bytes: int) -> Events:
-    events = Events()
+def _converse(channel: socket.socket, request: bytes, output_bytes: int, events: Events) -> None:
     with suppress(ConnectionError), channel.makefile("rb") as stream:
         channel.sendall(request)
         try:
@@ -151,4 +162,3 @@ def _converse(channel: socket.socket, request: bytes, output_bytes: int) -> Even
         except wire.TooLongError:
             events.too_much_output = True
             channel.shutdown(socket.SHUT_RDWR)
-    return events

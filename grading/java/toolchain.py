@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Self
 from zipfile import ZipFile
 
+from grading.java.archive import Archives, Kind
+from grading.java.standby import Standby
 from grading.sandbox import PATH, Job, Limits, Sandbox, SandboxError
 from grading.text import excerpt
 
@@ -26,7 +28,10 @@ _JUNIT_JARS = (
     "apiguardian-api",
     "univocity-parsers",
 )
+_PACKAGES = ("org/", "com/")
 _JUNIT_EXTENSIONS = "META-INF/services/org.junit.jupiter.api.extension.Extension"
+# The option --add-opens would do too, but it turns off part of the JVM's start-up archive.
+_MANIFEST = "Main-Class: truemark.Main\nAdd-Opens: java.base/java.io\n"
 _HARNESS = Path(__file__).parent / "harness"
 _BUILD_LIMITS = Limits(cpu_seconds=60, memory_mb=768)
 # Runs are short, so a quick start and a small footprint count for more than peak speed.
@@ -82,21 +87,26 @@ class Harness:
             for path in sorted(_HARNESS.glob("*.java"))
             if toolchain.junit_jars or not path.name.startswith("JUnit")
         }
-        digest = sha256(repr((toolchain, self._sources, self._manifest())).encode()).hexdigest()
-        self._jar = sandbox.cached(f"java-harness-{digest[:16]}", self._build) + "/harness.jar"
+        junit = [Path(jar).stat().st_mtime_ns for jar in toolchain.junit_jars]
+        digest = sha256(repr((toolchain, junit, self._sources, _MANIFEST)).encode()).hexdigest()
+        self._folder = sandbox.cached(f"java-jars-{digest[:16]}", self._build)
+        rehearsal = self._command(
+            "junit", "rehearse-junit" if toolchain.junit_jars else "rehearse", "-Xmx256m"
+        )
+        self.archives = Archives(sandbox, toolchain.home, self._folder, rehearsal)
+        self.standby = Standby(sandbox)
 
     @property
     def environment(self) -> dict[str, str]:
         """Without /proc, `java` cannot tell where its libraries are."""
         return {"LD_LIBRARY_PATH": f"{self.toolchain.home}/lib/server:{self.toolchain.home}/lib"}
 
-    def command(self, program: str, *options: str) -> list[str]:
-        return [str(self.toolchain.home / "bin/java"), *_JVM_OPTIONS, *options, "-jar", self._jar, program]
+    def command(self, program: str, *options: str, kind: Kind = "harness") -> list[str]:
+        return self._command(kind, program, *self.archives.options(kind), *options)
 
-    def _manifest(self) -> str:
-        # The option --add-opens would do too, but it turns off part of the JVM's start-up archive.
-        jars = "".join(f"\n  {jar}" for jar in self.toolchain.junit_jars)
-        return f"Main-Class: truemark.Main\nAdd-Opens: java.base/java.io\nClass-Path: {jars}\n"
+    def _command(self, kind: Kind, program: str, *options: str) -> list[str]:
+        jar = f"{self._folder}/{kind}.jar"
+        return [str(self.toolchain.home / "bin/java"), *_JVM_OPTIONS, *options, "-jar", jar, program]
 
     def _build(self) -> Mapping[str, bytes]:
         command = [
@@ -113,10 +123,24 @@ class Harness:
             raise SandboxError(
                 f"The JDK in {self.toolchain.home} could not build the Java harness: {problem}"
             )
-        jar = BytesIO()
-        with ZipFile(jar, "w") as archive:
-            archive.writestr("META-INF/MANIFEST.MF", self._manifest())
-            archive.writestr(_JUNIT_EXTENSIONS, "truemark.JUnitResume\n")
-            for path, content in outcome.files.items():
-                archive.writestr(path, content)
-        return {"harness.jar": jar.getvalue()}
+        # JUnit is copied in, since a class-data archive leaves out jars that a manifest points to.
+        with_junit = {**outcome.files, **self._junit_files(), _JUNIT_EXTENSIONS: b"truemark.JUnitResume\n"}
+        return {"harness.jar": _jar(outcome.files), "junit.jar": _jar(with_junit)}
+
+    def _junit_files(self) -> dict[str, bytes]:
+        files: dict[str, bytes] = {}
+        for jar in self.toolchain.junit_jars:
+            with ZipFile(jar) as archive:
+                files |= {
+                    name: archive.read(name) for name in archive.namelist() if name.startswith(_PACKAGES)
+                }
+        return files
+
+
+def _jar(files: Mapping[str, bytes]) -> bytes:
+    jar = BytesIO()
+    with ZipFile(jar, "w") as archive:
+        archive.writestr("META-INF/MANIFEST.MF", _MANIFEST)
+        for path, content in files.items():
+            archive.writestr(path, content)
+    return jar.getvalue()

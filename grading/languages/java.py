@@ -65,7 +65,8 @@ class Java(Language):
         # The JVM ignores the sandbox's limit on the stack.
         stack = f"-Xss{limits.memory_mb // 2}m"
         java = str(harness.toolchain.home / "bin/java")
-        command = [java, *_JVM_OPTIONS, *sizes, stack, "-cp", "main.jar", _main_class(program, compiled)]
+        options = (*_JVM_OPTIONS, *harness.archives.options("jdk"), *sizes, stack)
+        command = [java, *options, "-cp", "main.jar", _main_class(program, compiled)]
         padded = replace(
             limits,
             cpu_seconds=limits.cpu_seconds + _JVM_SECONDS,

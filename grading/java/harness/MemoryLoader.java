@@ -36,6 +36,16 @@ final class MemoryLoader extends ClassLoader {
         return testClasses.contains(name);
     }
 
+    /** The parent has no class outside a package, and would open every JUnit jar to find that out. */
+    @Override
+    protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        if (name.contains(".") || !holds(name)) {
+            return super.loadClass(name, resolve);
+        }
+        Class<?> loaded = findLoadedClass(name);
+        return loaded == null ? findClass(name) : loaded;
+    }
+
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
         byte[] bytes = classes.get(name);
