@@ -35,6 +35,8 @@ class User(auth.AbstractBaseUser, auth.PermissionsMixin):
     )
     name = models.CharField(max_length=200, blank=True)
     email = models.EmailField(blank=True)
+    # True when it came from a roster, was confirmed by mail or was verified by the campus.
+    email_is_trusted = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
     joined_at = models.DateTimeField(default=timezone.now)
 
@@ -59,6 +61,28 @@ class User(auth.AbstractBaseUser, auth.PermissionsMixin):
         self.username = canonical_username(self.username)
         super().save(*args, **kwargs)
 
+    @property
+    def is_claimed(self) -> bool:
+        """False for an account that was made for someone who has yet to use it."""
+        return self.last_login is not None or self.has_usable_password()
+
     @classmethod
     def normalize_username(cls, username: Any) -> Any:
         return canonical_username(username) if isinstance(username, str) else username
+
+
+class Identity(models.Model):
+    """Who a person is to the campus's sign-in service. Unlike an email, it never passes to someone else."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.CharField(max_length=500)
+    subject = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_per_identity"),
+            models.UniqueConstraint(fields=["issuer", "user"], name="one_identity_per_issuer"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.subject} at {self.issuer}"
