@@ -15,6 +15,8 @@ class Attempt(NamedTuple):
     received_at: datetime
     score: float | None
     """From 0 to 1; None while it waits to be graded."""
+    is_recovered: bool = False
+    """Graded only by a regrade, after a fault of ours. It uses no attempt, and counts only if it helps."""
 
 
 @dataclass(frozen=True)
@@ -154,14 +156,14 @@ def _grade_question(work: QuestionWork, terms: Terms, late_days: int) -> Questio
     for attempt in sorted(work.attempts, key=lambda attempt: (attempt.received_at, attempt.id)):
         if not opens_at <= attempt.received_at <= ends_at:
             continue
-        used += 1
+        used += not attempt.is_recovered
         if attempt.score is None:
             pending += 1
             continue
         days = terms.days_late(attempt.received_at)
         penalty = terms.penalty(days - late_days) if days > late_days else 0.0
         share = attempt.score * (1 - penalty)
-        if share > counted_share or terms.counts is Counts.LAST:
+        if share > counted_share or (terms.counts is Counts.LAST and not attempt.is_recovered):
             counted, counted_days, counted_penalty, counted_share = attempt, days, penalty, share
     earned = round(max(counted_share, 0.0) * work.worth, 2)
     return QuestionGrade(

@@ -22,13 +22,17 @@ class Kind(models.TextChoices):
 
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):
-    def attempts(self) -> "SubmissionQuerySet":
-        """What uses up an attempt: every Submit, graded or not, except those that we failed to grade."""
+    def for_grade(self) -> "SubmissionQuerySet":
+        """What bears on a grade: every Submit, graded or not, except those that we failed to grade."""
         return self.filter(kind=Kind.SUBMIT).exclude(reason__in=sorted(OUR_FAULTS))
 
+    def attempts(self) -> "SubmissionQuerySet":
+        """What uses up an attempt."""
+        return self.for_grade().filter(is_recovered=False)
+
     def counted(self) -> "SubmissionQuerySet":
-        """The attempts that have a score."""
-        return self.attempts().filter(state=State.DONE)
+        """The Submits that have a score."""
+        return self.for_grade().filter(state=State.DONE)
 
 
 class Submission(LeasedJob):
@@ -51,6 +55,12 @@ class Submission(LeasedJob):
     reason = models.CharField(max_length=32, blank=True)
     score = models.FloatField(null=True)
     verdict = models.JSONField(null=True)
+
+    # A regrade replaces the result and the version, and keeps the old ones itself.
+    regraded_at = models.DateTimeField(null=True)
+    earlier_score = models.FloatField(null=True)
+    # It first ended in a fault of ours, so it still costs no attempt now that it has a score.
+    is_recovered = models.BooleanField(default=False, db_default=False)
 
     objects = SubmissionQuerySet.as_manager()
 
@@ -119,6 +129,23 @@ def verdict_fields(verdict: Verdict) -> dict[str, Any]:
         "score": verdict.score,
         "verdict": verdict.to_json(),
     }
+
+
+class Comment(models.Model):
+    """What staff wrote under a line of a submission. Its student reads it."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="comments")
+    line = models.PositiveIntegerField()
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    text = models.TextField()
+    written_at = models.DateTimeField(default=timezone.now)
+    edited_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["line", "id"]
+
+    def __str__(self) -> str:
+        return f"Comment on line {self.line} of submission {self.submission_id}"
 
 
 class Draft(models.Model):

@@ -34,10 +34,10 @@ def course_progress(course: Course) -> dict[tuple[int, int], Progress]:
 
 def _summarise(submissions: SubmissionQuerySet) -> dict[tuple[int, int], Progress]:
     rows = (
-        submissions.attempts()
+        submissions.for_grade()
         .values_list("user_id", "question_id")
         .annotate(
-            attempts=Count("id"),
+            attempts=Count("id", filter=Q(is_recovered=False)),
             best=Max("score"),
             successes=Count("id", filter=Q(status=Status.SUCCESS)),
             pending=Count("id", filter=~Q(state=State.DONE)),

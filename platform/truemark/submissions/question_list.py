@@ -24,7 +24,7 @@ class Entry:
 
     @property
     def state(self) -> str:
-        if self.progress is None or not self.progress.attempts:
+        if self.progress is None:
             return "new"
         return "solved" if self.progress.solved else "started"
 
