@@ -1,0 +1,72 @@
+"""Finds the encoding of a text file from its bytes."""
+
+import codecs
+import re
+import unicodedata
+
+from truemark.courses.tables.table import TableError
+
+SAVE_AS = "Open it in a spreadsheet and save it as CSV UTF-8 or as .xlsx."
+
+# UTF-32 comes first, since its mark begins with that of UTF-16.
+BOMS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+# Letters that are common in names, for each one-byte encoding. The first encoding wins a tie.
+USUAL_LETTERS = {
+    "cp1252": "àáâãäåæçèéêëíîïñóôõöøúüßšž",
+    "mac-roman": "àáâãäåæçèéêëíîïñóôõöøúüß",
+    "cp850": "àáâãäåæçèéêëíîïñóôõöøúüß",
+    "cp1250": "áäéíóöúüýčćďęěłńňřśšťůźżžąőűășşţ",
+}
+SAMPLE_BYTES = 200_000
+
+
+def decode(data: bytes) -> tuple[str, str, bytes]:
+    """The text, its encoding and its byte order mark."""
+    bom = next((mark for mark in BOMS if data.startswith(mark)), b"")
+    encoding = BOMS[bom] if bom else _unmarked_encoding(data)
+    try:
+        text = data[len(bom) :].decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[len(bom) :][: error.start].decode(encoding, "replace").count("\n") + 1
+        raise TableError(f"Line {line} is cut short or mixes two encodings. {SAVE_AS}") from error
+    if re.search(r"[\x00-\x08]", text):
+        raise TableError(f"This is not a table in CSV, tab-separated or .xlsx form. {SAVE_AS}")
+    return text, encoding, bom
+
+
+def _unmarked_encoding(data: bytes) -> str:
+    start = data[:2000]
+    if start.count(0) * 8 > len(start):
+        return "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
+    text = data.decode("utf-8", "replace")
+    broken = text.count("\ufffd")
+    # Mostly sound UTF-8 is UTF-8 with a fault: read as anything else, its names would be garbled.
+    if broken <= len(text) - len(text.encode("ascii", "ignore")) - broken or "\ufffd".encode() in data:
+        return "utf-8"
+    return max(USUAL_LETTERS, key=lambda encoding: _likelihood(data[:SAMPLE_BYTES], encoding))
+
+
+def _likelihood(data: bytes, encoding: str) -> int:
+    text = f"  {data.decode(encoding, 'replace')} "
+    score = 0
+    for found in re.finditer(r"[^\x00-\x7f]", text):
+        before, letter, after = text[found.start() - 1 : found.end() + 1]
+        if letter == "\ufffd":
+            score -= 20
+        elif letter in "’\xa0–—" and encoding.startswith("cp12"):
+            score += 2
+        elif unicodedata.category(letter) not in ("Ll", "Lu"):
+            score -= 3 * (before.isalpha() or after.isalpha())
+        elif letter.isupper() and before.islower():
+            score -= 3
+        elif letter.islower() and not before.isalpha() and after.islower():
+            pass  # A name seldom starts with a small letter.
+        elif letter.lower() in USUAL_LETTERS[encoding]:
+            score += 1 if letter in "šžŠŽ" and encoding == "cp1252" and not after.isalpha() else 2
+    return score

@@ -1,0 +1,43 @@
+from dataclasses import dataclass
+
+MAX_BYTES = 10 * 2**20
+MAX_ROWS = 20_000
+MAX_CELLS = 2_000_000
+TOO_LARGE = (
+    f"The file is past the limit of {MAX_BYTES // 2**20} MB, {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. "
+    "Export one course, with fewer columns."
+)
+
+
+class TableError(ValueError):
+    """Each argument is one fault with its remedy, for a person to read. The caller names the file."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.args)
+
+
+@dataclass(frozen=True)
+class TextLayout:
+    """How a text file was saved. Its bytes are `bom + text.encode(encoding)`."""
+
+    text: str
+    encoding: str
+    bom: bytes
+    separator: str
+    line_end: str
+    # Whether the header has quotes around every cell.
+    quotes_all: bool
+    # Excel's first line `sep=;` with its line end, or "". It is part of `text`, but not a row.
+    separator_line: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every row of the file, blank ones too, with cells untrimmed. Rows may differ in length."""
+
+    rows: tuple[tuple[str, ...], ...]
+    # Where each row starts, counting from 1: a line of the text, or a row of the sheet.
+    lines: tuple[int, ...]
+    # A text file has a layout, and a workbook has the title of the sheet that was read.
+    layout: TextLayout | None = None
+    sheet: str | None = None
