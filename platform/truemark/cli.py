@@ -14,6 +14,7 @@ STANDALONE_COMMANDS: dict[str, tuple[str, str | None]] = {
     "execute_io": ("truemark.bank", None),
     "grade": ("truemark.bank", None),
     "import_questions": ("truemark.bank", "--check"),
+    "import_roster": ("truemark.courses", "--check"),
     "new_question": ("truemark.bank", None),
 }
 

@@ -67,6 +67,9 @@ class Membership(models.Model):
     role = models.CharField(max_length=16, choices=Role.choices, default=Role.STUDENT)
     section = models.ForeignKey(Section, models.SET_NULL, null=True, blank=True, related_name="memberships")
     student_id = models.CharField(max_length=100, blank=True)
+    # What the instructor's roster calls this person. The account's own username and email may be self-chosen.
+    roster_username = models.CharField(max_length=150, blank=True)
+    roster_email = models.EmailField(blank=True)
     active = models.BooleanField(default=True)
     joined_at = models.DateTimeField(default=timezone.now)
     # A limited TA sees the students of `taught_sections` and no others.
@@ -96,7 +99,8 @@ class AuditEntry(models.Model):
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="audit_entries")
     at = models.DateTimeField(default=timezone.now)
-    actor = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # None for a command that was run on the server.
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     # None where the change bears on everyone, as a new due date does.
     student = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     action = models.CharField(max_length=100)

@@ -1,0 +1,186 @@
+"""Decides who each person of a roster is, and what would change.
+
+Only what an instructor has vouched for, or a trusted email, identifies a member. Anyone with the join link can
+choose a classmate's username or email, so a match on those waits for the instructor's word.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from truemark.courses.roster.person import LABELS, Person, keys_of
+from truemark.courses.search import folded
+from truemark.courses.tables import TableError
+
+Key = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Member:
+    user_id: int
+    # The account's name, with the identifiers and section that the instructor gave.
+    listed: Person
+    username: str
+    email: str = ""
+    email_is_trusted: bool = False
+    active: bool = True
+    is_staff: bool = False
+    # Whether the account is unused and in this course alone, so that a roster may correct it.
+    is_correctable: bool = False
+
+    @property
+    def proven_keys(self) -> list[Key]:
+        return self.listed.keys + keys_of(email=self.email if self.email_is_trusted else "")
+
+    @property
+    def claimed_keys(self) -> list[Key]:
+        return keys_of(email=self.email, username=self.username) if self.active else []
+
+
+@dataclass(frozen=True)
+class Add:
+    person: Person
+    # The account that they have from another course, if any.
+    user_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Edit:
+    field: str
+    before: str
+    after: str
+
+    @property
+    def label(self) -> str:
+        return LABELS[self.field]
+
+
+@dataclass(frozen=True)
+class Change:
+    person: Person
+    member: Member
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True)
+class Plan:
+    adds: tuple[Add, ...]
+    # Includes dropped students who return.
+    changes: tuple[Change, ...]
+    # Changes that rest on a self-chosen username or email.
+    unconfirmed: tuple[Change, ...]
+    drops: tuple[Member, ...]
+    staff: tuple[Person, ...]
+    unchanged: int
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.adds or self.changes or self.unconfirmed or self.drops)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr(self).encode()).hexdigest()
+
+
+def make_plan(people: Sequence[Person], members: Sequence[Member], accounts: Mapping[str, int]) -> Plan:
+    """`accounts` maps trusted emails to accounts outside the course. Raises TableError."""
+    proven = _proven_matches(people, members)
+    taken = {member.user_id for member in proven.values()}
+    claimants = _index((member, member.claimed_keys) for member in members)
+    adds, changes, unconfirmed, staff = [], [], [], []
+    for person in people:
+        member = proven.get(person) or _claimant(person, claimants, taken)
+        if member is None:
+            adds.append(Add(person, accounts.get(person.email)))
+            continue
+        taken.add(member.user_id)
+        change = Change(person, member, _edits(person, member))
+        if member.is_staff:
+            staff.append(person)
+        elif person not in proven:
+            unconfirmed.append(change)
+        elif change.edits or not member.active:
+            changes.append(change)
+    drops = [
+        member for member in members if member.active and not member.is_staff and member.user_id not in taken
+    ]
+    unchanged = len(people) - len(adds) - len(changes) - len(unconfirmed) - len(staff)
+    return Plan(tuple(adds), tuple(changes), tuple(unconfirmed), tuple(drops), tuple(staff), unchanged)
+
+
+def _index(entries: Iterable[tuple[Member, list[Key]]]) -> dict[Key, list[Member]]:
+    index = defaultdict(list)
+    for member, keys in entries:
+        for key in keys:
+            index[key].append(member)
+    return dict(index)
+
+
+def _proven_matches(people: Sequence[Person], members: Sequence[Member]) -> dict[Person, Member]:
+    index = _index((member, member.proven_keys) for member in members)
+    matched: dict[Member, Person] = {}
+    faults = []
+    for person in people:
+        found = {member: key[0] for key in person.keys for member in index.get(key, ())}
+        if not found and person.student_id:
+            found = dict.fromkeys(_with_lost_zeros(person, index), "student_id")
+        if len(found) > 1:
+            owners = " and ".join(f"the {LABELS[field]} of {one.username}" for one, field in found.items())
+            faults.append(
+                f"Line {person.line} has {owners}. Correct the row, or the people on the People page."
+            )
+            continue
+        for member, field in found.items():
+            if member in matched:
+                faults.append(
+                    f"Lines {matched[member].line} and {person.line} both fit {member.listed}. Remove one of them."
+                )
+            elif _is_someone_else(person, member):
+                faults.append(
+                    f"Line {person.line}, {LABELS[field]}: “{getattr(person, field)}” belongs to {member.listed}, "
+                    f"not to {person}. Correct the row, or that person on the People page."
+                )
+            matched[member] = person
+    if faults:
+        raise TableError(*faults[:20])
+    return {person: member for member, person in matched.items()}
+
+
+def _with_lost_zeros(person: Person, index: Mapping[Key, list[Member]]) -> list[Member]:
+    """A spreadsheet turns 0071 into 71. The name must agree too."""
+    padded = (("student_id", "0" * zeros + person.student_id) for zeros in range(1, 10))
+    return [
+        one for key in padded for one in index.get(key, ()) if folded(one.listed.name) == folded(person.name)
+    ]
+
+
+def _is_someone_else(person: Person, member: Member) -> bool:
+    """One identifier agrees, but another and the name do not: most likely a slip in the file."""
+    known = dict(member.listed.keys)
+    contradicted = any(known.get(field, value) != value for field, value in person.keys)
+    return contradicted and bool(person.name) and folded(person.name) != folded(member.listed.name)
+
+
+def _claimant(person: Person, claimants: Mapping[Key, list[Member]], taken: set[int]) -> Member | None:
+    for key in person.keys:
+        for member in claimants.get(key, ()):
+            known = dict(member.listed.keys)
+            if member.user_id not in taken and not any(field in known for field, _ in person.keys):
+                return member
+    return None
+
+
+def _edits(person: Person, member: Member) -> tuple[Edit, ...]:
+    """An empty cell erases nothing."""
+    edits = []
+    for field in LABELS:
+        before, after = getattr(member.listed, field), getattr(person, field)
+        if not after or before.casefold() == after.casefold():
+            continue
+        if field == "name" and not member.is_correctable:
+            continue
+        if field in ("student_id", "section") and before.lstrip("0") == after:
+            continue
+        edits.append(Edit(field, before, after))
+    return tuple(edits)
