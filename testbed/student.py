@@ -35,24 +35,19 @@ class Student:
         self.connections = Connections(url, headers)
 
     async def submit(self, question: str, code: str, language: str) -> Graded:
-        """Clicks Submit straight after typing, so the draft is saved too, and watches for the result."""
+        """Clicks Submit straight after typing, so the draft goes along, and watches for the result."""
         started = time.perf_counter()
         answer = await self.send(question, code, language)
-        saving = asyncio.create_task(self.save_draft(question, code, language))
         answer = await self.follow(answer)
         seconds = time.perf_counter() - started
-        await saving
         return Graded(int(answer["url"].split("/")[-3]), answer["html"], seconds)
 
     async def send(self, question: str, code: str, language: str) -> Any:
         fields = {"action": "submit", "code": code, "language": language, "key": secrets.token_hex(16)}
+        fields["revision"] = ""
         return await self._insist(
             lambda: self.connections.post_form(f"/c/default/q/{question}/send/", fields)
         )
-
-    async def save_draft(self, question: str, code: str, language: str) -> None:
-        fields = {"code": code, "language": language, "revision": ""}
-        await self._insist(lambda: self.connections.post_form(f"/c/default/q/{question}/draft/", fields))
 
     async def follow(self, answer: Any) -> Any:
         """From the answer to `send`, to the one that holds the result."""

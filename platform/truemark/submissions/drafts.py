@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from hashlib import sha256
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -11,6 +10,13 @@ from truemark.accounts.models import User
 from truemark.bank.models import Question
 from truemark.prepared import prepared
 from truemark.submissions.models import Draft
+from truemark.submissions.rows import database_time, fetch
+
+_SAVE_IF_UNCHANGED = """
+    INSERT INTO submissions_draft (user_id, question_id, language, source, saved_at) VALUES (%s, %s, %s, %s, {now})
+    ON CONFLICT (user_id, question_id, language) DO UPDATE SET source = excluded.source, saved_at = excluded.saved_at
+    WHERE submissions_draft.source = %s RETURNING id
+"""
 
 
 @dataclass(frozen=True)
@@ -30,26 +36,23 @@ def current_drafts(user: User, question: Question) -> dict[str, DraftState]:
     return starters | {draft.language: _state(draft) for draft in saved}
 
 
-@transaction.atomic
 def save_over(user: User, question: Question, language: str, code: str, revision: str | None) -> DraftState:
     """Save `code` if the draft is still at `revision` (None: whatever it is). Returns what is now stored."""
-    if not (found := _locked(user.pk, question.pk, language)):
-        first = Draft(user=user, question=question, language=language, source=code)
-        # Another tab may be saving its first draft at this moment.
-        Draft.objects.bulk_create([first], ignore_conflicts=True)
-        found = _locked(user.pk, question.pk, language)
-    draft = found[0]
-    if draft.source != code and revision in (None, _state(draft).revision):
-        draft.source, draft.saved_at = code, timezone.now()
-        draft.save(update_fields=["source", "saved_at"])
-    return _state(draft)
+    key = (user.pk, question.pk, language)
+    while True:
+        held = next(iter(_draft(*key)), None)
+        if held and (held.source == code or revision not in (None, _state(held).revision)):
+            return _state(held)
+        # It writes nothing if another tab has saved since that look.
+        if fetch(_SAVE_IF_UNCHANGED.format(now=database_time()), [*key, code, held and held.source]):
+            return _state(Draft(source=code))
 
 
 @prepared
-def _locked(user_id: int, question_id: int, language: str) -> QuerySet[Draft]:
-    return Draft.objects.select_for_update().filter(user=user_id, question=question_id, language=language)
+def _draft(user_id: int, question_id: int, language: str) -> QuerySet[Draft]:
+    return Draft.objects.filter(user=user_id, question=question_id, language=language)
 
 
 def _state(draft: Draft) -> DraftState:
     age = (timezone.now() - draft.saved_at).total_seconds()
-    return DraftState(draft.source, sha256(draft.source.encode()).hexdigest()[:16], round(age * 1000))
+    return DraftState(draft.source, sha256(draft.source.encode()).hexdigest()[:16], max(0, round(age * 1000)))

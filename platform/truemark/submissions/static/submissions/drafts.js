@@ -75,6 +75,22 @@ export class Drafts {
     }
   }
 
+  /** Lets a Run or Submit carry the unsaved draft, which spares the server a request in a rush. */
+  async saveWith(send) {
+    const { code, revision, sent, saved } = this.#draft;
+    if (saved || this.#saving) return send({});
+    this.#update({ sent: [...new Set([...(sent ?? []), code])].slice(-3) });
+    const answer = await send({ revision });
+    const isStillCurrent = !this.#saving && this.#draft.code === code && this.#draft.revision === revision;
+    if (answer?.draft?.revision && isStillCurrent) {
+      this.#failures = 0;
+      this.#unsavedSince = null;
+      this.#update({ revision: answer.draft.revision, saved: true, sent: [] });
+      this.onState("saved");
+    }
+    return answer;
+  }
+
   #failed(error) {
     const state = this.#inBrowser ? "browser-only" : "unsaved";
     this.onState(state, error);

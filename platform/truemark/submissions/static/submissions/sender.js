@@ -10,12 +10,12 @@ export class Sender {
   }
 
   /** Resolves to the server's answer, or to null if cancelled first. */
-  async send(fields) {
+  async send(fields, draft) {
     const turn = (this.#turn = Symbol());
     const key = this.#keyFor(fields);
     for (let tries = 0; turn === this.#turn; tries++) {
       try {
-        const answer = await this.server.post(this.url, { ...fields, key });
+        const answer = await this.server.post(this.url, { ...fields, ...draft, key });
         if (this.stored.read()?.key === key) this.stored.write(null);
         return answer;
       } catch (error) {
