@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, F, Max, Q
 
 from grading.verdict import Status
 from truemark.accounts.models import User
@@ -22,8 +22,10 @@ class Progress:
 
 
 def progress_of(user: User, course: Course) -> dict[int, Progress]:
-    """By question id, for the questions that the user has attempted."""
-    found = _summarise(Submission.objects.filter(user=user, question__course=course))
+    """By question id, for the questions that the user has attempted since their assignment opened."""
+    opens_at = "question__item__assignment__opens_at"
+    in_time = Q((opens_at, None)) | Q(received_at__gte=F(opens_at))
+    found = _summarise(Submission.objects.filter(in_time, user=user, question__course=course))
     return {question_id: progress for (_, question_id), progress in found.items()}
 
 

@@ -1,20 +1,26 @@
 """Taking in a student's work."""
 
 import re
+from datetime import datetime
 from hashlib import sha256
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
+from django.utils import timezone
 
 from grading.question.model import MAX_SOURCE_BYTES, case_text
 from grading.source import decode_source
-from truemark.bank.access import course_questions
+from grading.verdict import Verdict
+from truemark.assignments.access import reachable_questions, reveals_hidden_tests, viewer
 from truemark.bank.languages import shown_language
 from truemark.bank.models import Question
-from truemark.courses.models import Membership
+from truemark.courses.access import members_in_reach
+from truemark.courses.access import members_in_reach
+from truemark.courses.models import Membership, Role
 from truemark.prepared import prepared
 from truemark.submissions import queue
+from truemark.submissions.admission import admission
 from truemark.submissions.models import Kind, Submission
 
 MAX_INPUT_BYTES = 64 * 1024
@@ -71,11 +77,13 @@ def submit(
     key: str = "",
     language: str = "",
     custom_input: str | None = None,
+    received_at: datetime | None = None,
 ) -> Submission:
     """Save the work and queue it. Sent again with the same `key`, the same work gives the same row.
 
     Only a Run of an `io` question takes `custom_input`: a Submit is always graded on the question's tests.
     """
+    received_at = received_at or timezone.now()
     text = clean_source(source)
     if found := _NOT_TEXT.search(text):
         line = text.count("\n", 0, found.start()) + 1
@@ -93,32 +101,54 @@ def submit(
         "custom_input": own_input,
         "kind": kind,
         "source": text,
+        "received_at": received_at,
     }
-    if key:
-        # The work is part of the key, so that a client which reuses one cannot lose an answer.
-        scoped_key = sha256(
-            ascii((key, question.pk, str(kind), language, own_input, text)).encode()
-        ).hexdigest()
-        submission, created = Submission.objects.get_or_create(
-            user=member.user, idempotency_key=scoped_key, defaults=fields
-        )
-    else:
-        submission, created = Submission.objects.create(user=member.user, **fields), True
+    # The work is part of the key, so that a client which reuses one cannot lose an answer.
+    work = (key, question.pk, str(kind), language, own_input, text)
+    identity = {"user": member.user, "idempotency_key": key and sha256(ascii(work).encode()).hexdigest()}
+    with admission(member, question, kind, received_at) as refusal:
+        if refusal:
+            if key and (taken_earlier := Submission.objects.filter(**identity).first()):
+                return taken_earlier
+            raise SourceRefused(f"{refusal} Your code is still in the editor.")
+        if key:
+            submission, created = Submission.objects.get_or_create(**identity, defaults=fields)
+        else:
+            submission, created = Submission.objects.create(user=member.user, **fields), True
     if created:
         transaction.on_commit(lambda: queue.enqueue(submission), robust=True)
     return submission
 
 
 def submission_or_404(member: Membership, pk: int) -> Submission:
-    """A student's own work on a question that they may see, or anyone's in the course for staff."""
-    if not (found := _submission(member.course_id, member.is_staff, member.user.pk, pk)):
+    """A student's own work on a question within their reach, or for staff that of anyone within theirs."""
+    if not (found := _submission(*viewer(member), pk)):
+        raise Http404
+    if member.is_limited and not members_in_reach(member).filter(user=found[0].user_id).exists():
+        raise Http404
+    if member.role == Role.TA and not members_in_reach(member).filter(user=found[0].user_id).exists():
         raise Http404
     return found[0]
 
 
+def verdict_for(member: Membership, submission: Submission) -> Verdict | None:
+    """As much of the verdict as the member may see now."""
+    verdict = submission.staff_verdict
+    if verdict is None or member.is_staff:
+        return verdict
+    has_hidden = any(test.hidden for test in verdict.tests)
+    is_revealed = has_hidden and reveals_hidden_tests(submission.question, timezone.now())
+    return verdict.for_student(reveal_hidden=is_revealed)
+
+
 @prepared
-def _submission(course_id: int, is_staff: bool, user_id: int, pk: int) -> QuerySet[Submission]:
-    submissions = Submission.objects.filter(pk=pk, question__in=course_questions(course_id, is_staff))
+def _submission(
+    course_id: int, user_id: int, is_staff: bool, shows_practice: bool, pk: int
+) -> QuerySet[Submission]:
+    questions = reachable_questions(course_id, user_id, is_staff, shows_practice)
+    submissions = Submission.objects.filter(pk=pk, question__in=questions)
     if not is_staff:
         submissions = submissions.filter(user=user_id)
-    return submissions.select_related("user", "question", "version").defer("version__stored")
+    return submissions.select_related("user", "question__item__assignment", "version").defer(
+        "version__stored"
+    )

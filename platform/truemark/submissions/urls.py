@@ -1,7 +1,7 @@
 from django.urls import path
 
 from truemark.submissions.question_list import question_list
-from truemark.submissions.views import editing, submission, workspace
+from truemark.submissions.views import comments, editing, standing, submission, workspace
 
 app_name = "submissions"
 urlpatterns = [
@@ -11,8 +11,12 @@ urlpatterns = [
     path("q/<str:slug>/draft/", editing.draft, name="draft"),
     path("q/<str:slug>/send/", editing.send, name="send"),
     path("q/<str:slug>/upload/", editing.upload, name="upload"),
+    path("q/<str:slug>/standing/", standing.standing, name="standing"),
     path("session/", editing.session, name="session"),
     path("submissions/<int:pk>/", submission.detail, name="detail"),
     path("submissions/<int:pk>/result/", submission.result, name="result"),
     path("submissions/<int:pk>/source/", submission.source, name="source"),
+    path("submissions/<int:pk>/comments/", comments.add, name="comment"),
+    path("submissions/<int:pk>/comments/<int:comment_id>/", comments.edit, name="edit_comment"),
+    path("submissions/<int:pk>/comments/<int:comment_id>/delete/", comments.delete, name="delete_comment"),
 ]

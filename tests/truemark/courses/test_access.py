@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from tests.factories import make_classroom, make_user
 from truemark.accounts.models import User
-from truemark.bank.access import question_or_404, visible_questions
+from truemark.assignments.access import question_or_404, visible_questions
 from truemark.courses.access import courses_of, instructor_view, member_view, staff_view
 from truemark.courses.models import Membership, default_course
 

@@ -6,8 +6,10 @@ from django.http import HttpRequest, JsonResponse
 from django.middleware.csrf import get_token
 from django.views.decorators.http import require_POST, require_safe
 
-from truemark.bank.access import question_or_404
+from truemark.assignments.access import question_or_404
+from truemark.bank.models import Question
 from truemark.courses.models import Membership
+from truemark.submissions.arrival import arrival_of, notes_arrival
 from truemark.submissions.drafts import save_over
 from truemark.submissions.forms import DraftForm, SendForm, UploadForm
 from truemark.submissions.models import Kind
@@ -29,13 +31,18 @@ def draft(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
     form = DraftForm(request.POST, question)
     if not form.is_valid():
         return refusal(form.problem)
-    stored = save_over(member.user, question, **form.cleaned_data)
-    if stored.code != form.cleaned_data["code"]:
-        return JsonResponse({"conflict": asdict(stored)})
-    return JsonResponse({"revision": stored.revision})
+    return JsonResponse(_saved_draft(member, question, **form.cleaned_data))
+
+
+def _saved_draft(
+    member: Membership, question: Question, language: str, code: str, revision: str
+) -> dict[str, object]:
+    stored = save_over(member.user, question, language, code, revision)
+    return {"revision": stored.revision} if stored.code == code else {"conflict": asdict(stored)}
 
 
 @require_POST
+@notes_arrival
 @script_view
 def send(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
     question = question_or_404(member, slug)
@@ -52,10 +59,14 @@ def send(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
             key=fields["key"],
             language=fields["language"],
             custom_input=form.custom_input,
+            received_at=arrival_of(request),
         )
     except SourceRefused as refused:
         return refusal(str(refused))
-    return result_answer(member, submission)
+    if "revision" not in request.POST:
+        return result_answer(member, submission)
+    saved = _saved_draft(member, question, fields["language"], fields["code"], request.POST["revision"])
+    return result_answer(member, submission, draft=saved)
 
 
 @require_POST

@@ -14,6 +14,7 @@ from truemark.courses.models import Membership
 from truemark.submissions.feedback import feedback_on
 from truemark.submissions.models import Submission
 from truemark.submissions.results import place_in_queue
+from truemark.submissions.services import verdict_for
 
 
 def script_view(view: View) -> Callable[..., HttpResponseBase]:
@@ -48,7 +49,7 @@ def address(name: str, member: Membership, *route: str | int) -> str:
 
 def result_context(member: Membership, submission: Submission) -> dict[str, Any]:
     """For partials/result.html. This is the one place where a verdict is handed to a page."""
-    verdict = submission.staff_verdict if member.is_staff else submission.student_verdict
+    verdict = verdict_for(member, submission)
     comparison = submission.version.load().comparison if submission.version.type == "io" else None
     on_own_input = submission.custom_input is not None
     return {

@@ -9,13 +9,12 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from truemark.bank.access import visible_questions
-from truemark.bank.languages import shown_language
-from truemark.bank.statement import highlight_code
+from truemark.assignments.access import visible_questions
 from truemark.courses.access import member_view
 from truemark.courses.models import Membership
 from truemark.submissions.history import changes_in, history_of
-from truemark.submissions.models import Submission
+from truemark.submissions.listing import lines_of
+from truemark.submissions.models import Kind, Submission
 from truemark.submissions.pacing import pause_before_asking, worker_count
 from truemark.submissions.results import wait_for_result
 from truemark.submissions.services import submission_or_404
@@ -23,7 +22,6 @@ from truemark.submissions.views.shared import address, result_context, script_vi
 
 # Short enough to keep a waiting student's place in the queue fresh.
 WAIT_SECONDS = 4
-MAX_HIGHLIGHTED_CHARS = 50_000
 
 
 @never_cache
@@ -32,15 +30,13 @@ MAX_HIGHLIGHTED_CHARS = 50_000
 def detail(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     submission = submission_or_404(member, pk)
     history = history_of(submission.user_id, submission.question_id)
-    is_short = len(submission.source) <= MAX_HIGHLIGHTED_CHARS
-    lexer = shown_language(submission.language).lexer if is_short else "text"
     questions = visible_questions(member, archived_for_staff=True)
     context = {
         **result_context(member, submission),
         "is_own": submission.user_id == member.user.pk,
         "can_open_question": questions.filter(pk=submission.question_id).exists(),
-        "code": highlight_code(submission.source, lexer),
-        "line_numbers": range(1, submission.source.removesuffix("\n").count("\n") + 2),
+        "lines": lines_of(submission),
+        "can_comment": member.is_staff and submission.kind == Kind.SUBMIT,
         "changes": changes_in(submission),
         "history": history,
         "number": next((entry.number for entry in history if entry.submission == submission), None),
@@ -68,8 +64,8 @@ def source(request: HttpRequest, member: Membership, pk: int) -> JsonResponse:
     return JsonResponse({"code": submission.source, "language": submission.language, "changes": changes})
 
 
-def result_answer(member: Membership, submission: Submission) -> JsonResponse:
-    return _answer(member, submission, result_context(member, submission))
+def result_answer(member: Membership, submission: Submission, **more: object) -> JsonResponse:
+    return _answer(member, submission, result_context(member, submission), **more)
 
 
 def _pause(submission: Submission, place: int | None) -> float:
@@ -79,8 +75,11 @@ def _pause(submission: Submission, place: int | None) -> float:
     return pause_before_asking(place, waited, worker_count())
 
 
-def _answer(member: Membership, submission: Submission, context: dict[str, Any]) -> JsonResponse:
+def _answer(
+    member: Membership, submission: Submission, context: dict[str, Any], **more: object
+) -> JsonResponse:
     answer = {
+        **more,
         "done": submission.is_done,
         "url": address("result", member, submission.pk),
         "html": render_to_string("submissions/partials/result.html", context),

@@ -10,11 +10,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from grading.question.images import IMAGE_EXTENSIONS, linked_images
-from truemark.bank.access import question_or_404
+from truemark.assignments.access import question_or_404
 from truemark.bank.languages import shown_language
 from truemark.bank.models import Question
 from truemark.courses.access import member_view
 from truemark.courses.models import Membership
+from truemark.submissions.admission import standing_of
+from truemark.submissions.arrival import arrival_of, notes_arrival
 from truemark.submissions.drafts import save_over
 from truemark.submissions.forms import CodeForm, UploadForm
 from truemark.submissions.language_choice import usual_language
@@ -35,6 +37,7 @@ _IMAGE_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; s
 
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
+@notes_arrival
 def workspace(request: HttpRequest, **route: str) -> HttpResponseBase:
     if "code" not in request.POST:
         return _members_workspace(request, **route)
@@ -100,6 +103,11 @@ def _take_form(request: HttpRequest, member: Membership, question: Question) -> 
     if action is None or action not in Kind.values:
         messages.success(request, "Draft saved.")
         return redirect(back)
+    if action == Kind.SUBMIT and "warned" not in request.POST:
+        standing = standing_of(member, question, arrival_of(request))
+        if standing and standing.warning:
+            problem = f"Not submitted yet. {standing.warning} Press Submit again to go ahead."
+            return page(language, problem=problem, is_warned=True)
     try:
         submission = submit(
             member,
@@ -109,6 +117,7 @@ def _take_form(request: HttpRequest, member: Membership, question: Question) -> 
             key=request.POST.get("key", ""),
             language=language,
             custom_input=form.custom_input,
+            received_at=arrival_of(request),
         )
     except SourceRefused as refused:
         return page(language, problem=str(refused))

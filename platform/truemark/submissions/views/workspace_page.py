@@ -21,6 +21,7 @@ from truemark.submissions.language_choice import extensions_of, missing_language
 from truemark.submissions.models import Submission
 from truemark.submissions.output_diff import rule_in_words
 from truemark.submissions.views.shared import address, result_context
+from truemark.submissions.views.standing import assignment_context
 
 
 def workspace_page(
@@ -30,6 +31,8 @@ def workspace_page(
     language: str,
     code: str | None = None,
     problem: str = "",
+    *,
+    is_warned: bool = False,
 ) -> HttpResponse:
     """`language` is a wish, which counts if it is allowed. `code` is shown in place of the draft, unsaved."""
     content, drafts = question.version.load(), current_drafts(member.user, question)
@@ -57,6 +60,8 @@ def workspace_page(
             if name not in content.languages
         ],
         "problem": problem,
+        "is_warned": is_warned,
+        **assignment_context(member, question),
         "key": uuid4().hex,
         "history": history_of(member.user.pk, question.pk),
         "config": {
@@ -70,13 +75,17 @@ def workspace_page(
             "tooLarge": TOO_LARGE,
             "signInUrl": redirect_to_login(page_address).url,
             "sessionUrl": address("session", member),
-            **{f"{name}Url": address(name, member, question.slug) for name in ("draft", "send", "upload")},
+            **{
+                f"{name}Url": address(name, member, question.slug)
+                for name in ("draft", "send", "upload", "standing")
+            },
         },
     }
     if content.is_io:
         last_input = latest.custom_input if latest else None
         context |= _io_context(content, request.POST.get("input", last_input))
     if latest:
+        latest.question = question
         context |= result_context(member, latest)
     return render(request, "submissions/workspace.html", context, status=400 if problem else 200)
 

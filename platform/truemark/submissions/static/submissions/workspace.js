@@ -9,6 +9,7 @@ import { Results } from "./results.js";
 import { Sender } from "./sender.js";
 import { Refused, Server, SignedOut, Unreachable } from "./server.js";
 import { Shelf } from "./shelf.js";
+import { Standing } from "./standing.js";
 import { Stored } from "./storage.js";
 
 const DRAFT_STATES = {
@@ -25,6 +26,7 @@ const stored = (name) => new Stored(`${name}:${config.storageKey}`);
 
 const server = new Server({ ...config, csrfToken: form.elements.csrfmiddlewaretoken.value });
 const notice = new Notice(byId("notice"));
+const standing = new Standing({ panel: byId("standing"), announcer: byId("announcer"), server, url: config.standingUrl });
 const editor = new Editor(byId("code"), byId("editor"));
 const ownInput = new OwnInput(form, stored("input"));
 const restore = (code, language) => replaceCode(code, "Restored the earlier code.", "Before a restore", language);
@@ -59,6 +61,8 @@ const results = new Results({
   announcer: byId("announcer"),
   server,
   onGraded({ history }) {
+    // A fault of ours gives the attempt back.
+    if (history !== shownHistory) standing.attemptsChanged();
     // Left alone when unchanged, so that a Run does not close the rows that are open.
     if (history !== shownHistory) byId("history").innerHTML = shownHistory = history;
     byId("result").querySelector("[data-headline]").scrollIntoView({ block: "nearest" });
@@ -136,14 +140,17 @@ async function send(action) {
   if (action === "run") Object.assign(fields, ownInput.fields);
   if (sending || beingGraded === JSON.stringify(fields)) return;
   setSending(fields);
+  if (action === "submit" && !(await standing.confirm())) return setSending(null);
   results.expectNew();
   let answer = null;
   try {
-    answer = await sender.send(fields);
+    answer = await languages.current.drafts.saveWith((draft) => sender.send(fields, draft));
   } catch (error) {
     stopSending();
     report(error, action === "run" ? "Not run. " : "Not submitted. ");
+    languages.current.drafts.save();
   }
+  if (action === "submit") standing.attemptsChanged();
   if (answer === null) return;
   if (sending === fields) setSending(null);
   notice.clear("sending");

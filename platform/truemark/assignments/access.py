@@ -1,0 +1,99 @@
+"""Which questions a member may reach, and on what terms. Every route finds its question here."""
+
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Now
+from django.http import Http404
+
+from truemark.assignments.models import Assignment, Extension, Item, Start
+from truemark.assignments.schedule import Schedule
+from truemark.assignments.terms import Accommodation, Leeway, Terms
+from truemark.bank.models import Question
+from truemark.courses.models import Membership, Role
+from truemark.prepared import prepared
+
+
+def visible_questions(member: Membership, *, archived_for_staff: bool = False) -> QuerySet[Question]:
+    """In order of slug, each with its live version and its place in an assignment."""
+    return _in_full(reachable_questions(*viewer(member)), archived_for_staff and member.is_staff)
+
+
+def question_or_404(member: Membership, slug: str) -> Question:
+    if "\0" in slug or not (found := _question(*viewer(member), slug)):
+        raise Http404
+    return found[0]
+
+
+def viewer(member: Membership) -> tuple[int, int, bool, bool]:
+    """The arguments of `reachable_questions`, which are plain so that a prepared query can take them."""
+    return member.course_id, member.user_id, member.is_staff, member.course.shows_practice
+
+
+def reachable_questions(
+    course_id: int, user_id: int, is_staff: bool, shows_practice: bool
+) -> QuerySet[Question]:
+    """The rule itself. It leaves archived questions in, since one's own work on them stays readable."""
+    questions = Question.objects.filter(course=course_id)
+    if is_staff:
+        return questions
+    started = Start.objects.filter(user=user_id).values("assignment")
+    is_open = Q(item__assignment__opens_at__lte=Now()) & (
+        Q(item__assignment__time_limit_minutes=None) | Q(item__assignment__in=started)
+    )
+    return questions.filter(is_open | Q(item=None) if shows_practice else is_open)
+
+
+def item_of(question: Question) -> Item | None:
+    """None for a practice question."""
+    return getattr(question, "item", None)
+
+
+def terms_for(member: Membership, assignment: Assignment) -> Terms:
+    """One member's own terms, in one quick query, or two if there is a time limit."""
+    assignment.course = member.course
+    key = (assignment.pk, member.user_id)
+    leeway = next((extension.leeway for extension in _extension(*key)), Leeway())
+    started_at = next((start.at for start in _start(*key)), None) if assignment.time_limit_minutes else None
+    accommodation = Accommodation(member.time_factor, member.extra_days)
+    return assignment.terms.for_student(accommodation, leeway, started_at)
+
+
+def reveals_hidden_tests(question: Question, now: datetime) -> bool:
+    """Only once no student can submit any more."""
+    item = item_of(question)
+    if item is None or not item.assignment.reveals_hidden_tests:
+        return False
+    assignment = item.assignment
+    if assignment.closes_at is None or now <= assignment.closes_at:
+        return False
+    students = Membership.objects.filter(course=assignment.course_id, role=Role.STUDENT, active=True)
+    with_longer = list(
+        students.filter(Q(extra_days__gt=0) | Q(user__in=assignment.extensions.values("user")))
+    )
+    schedule = Schedule([assignment], with_longer)
+    return all(now > schedule.terms(assignment.pk, student).closes_at for student in with_longer)
+
+
+def _in_full(questions: QuerySet[Question], with_archived: bool) -> QuerySet[Question]:
+    if not with_archived:
+        questions = questions.filter(archived=False)
+    return questions.select_related("current", "item__assignment").defer("current__stored")
+
+
+@prepared
+def _question(
+    course_id: int, user_id: int, is_staff: bool, shows_practice: bool, slug: str
+) -> QuerySet[Question]:
+    questions = reachable_questions(course_id, user_id, is_staff, shows_practice)
+    return _in_full(questions, is_staff).filter(slug=slug)
+
+
+@prepared
+def _extension(assignment_id: int, user_id: int) -> QuerySet[Extension]:
+    return Extension.objects.filter(assignment=assignment_id, user=user_id)
+
+
+@prepared
+def _start(assignment_id: int, user_id: int) -> QuerySet[Start]:
+    return Start.objects.filter(assignment=assignment_id, user=user_id)

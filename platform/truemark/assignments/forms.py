@@ -1,0 +1,152 @@
+"""The form that makes or changes an assignment."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.db.models import Q
+from django.http import QueryDict
+from django.utils import timezone
+
+from truemark.assignments.fields import ClockField
+from truemark.assignments.models import Assignment
+from truemark.bank.models import Question
+from truemark.courses.search import folded
+from truemark.courses.templatetags.scores import points
+
+_POINTS = forms.FloatField(min_value=0, max_value=10_000)
+_DEFAULTS = {"counts": "best", "penalty_percent_per_day": 0, "most_penalty_percent": 100, "most_late_days": 0}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A row of the question picker, with its points as they were typed."""
+
+    question: Question
+    points: str
+    is_chosen: bool
+
+
+class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
+    instructions = forms.CharField(required=False, max_length=20_000, widget=forms.Textarea({"rows": 3}))
+    is_draft = forms.BooleanField(required=False, label="Keep it as a draft, hidden from students")
+    opens_at = ClockField(label="Opens", help_text="Empty means now. Earlier work does not count.")
+    due_at = ClockField(label="Due", help_text="Work received after this is late.")
+    closes_at = ClockField(
+        label="Closes", help_text="Empty means when it is due, or never if there is a late penalty."
+    )
+    penalty_percent_per_day = forms.FloatField(
+        label="Penalty for each day, in %", required=False, min_value=0, max_value=100
+    )
+    most_penalty_percent = forms.FloatField(
+        label="Largest penalty, in %", required=False, min_value=0, max_value=100
+    )
+    most_late_days = forms.IntegerField(
+        label="Late days allowed here", required=False, min_value=0, max_value=365
+    )
+    attempt_limit = forms.IntegerField(
+        label="Attempts for each question",
+        required=False,
+        min_value=1,
+        max_value=10_000,
+        help_text="Empty means no limit. Run is always free.",
+    )
+    time_limit_minutes = forms.IntegerField(
+        label="Time limit, in minutes",
+        required=False,
+        min_value=1,
+        max_value=100_000,
+        help_text="From each student's own start.",
+    )
+
+    class Meta:
+        model = Assignment
+        fields = [
+            *("title", "instructions", "opens_at", "due_at", "closes_at", "time_limit_minutes"),
+            *("attempt_limit", "reveals_hidden_tests", *_DEFAULTS),
+        ]
+        labels = {
+            "counts": "What counts",
+            "reveals_hidden_tests": "Show the hidden tests once it has closed for every student",
+        }
+
+    def __init__(self, data: QueryDict | None, assignment: Assignment) -> None:
+        super().__init__(data, instance=assignment)
+        self.fields["counts"].required = False
+        budget = assignment.course.late_days
+        self.fields["most_late_days"].help_text = f"Of the {budget} that the course gives each student."
+        self.initial["is_draft"] = bool(assignment.pk) and assignment.opens_at is None
+        for name in ("penalty_percent_per_day", "most_penalty_percent"):
+            self.initial[name] = f"{self.initial[name]:g}"
+        # Left empty, the close follows a due date that moves.
+        if assignment.closes_at == assignment.due_at and not assignment.penalty_percent_per_day:
+            self.initial["closes_at"] = None
+        self.items: list[tuple[Question, float]] = []
+        self._lost_a_question = False
+        self.choices = self._choices(data)
+
+    def _choices(self, data: QueryDict | None) -> list[Choice]:
+        """The chosen ones first, in their order."""
+        assignment = self.instance
+        held = (
+            {str(item.question_id): item.points for item in assignment.items.all()} if assignment.pk else {}
+        )
+        offered = assignment.course.questions.filter(Q(item=None, archived=False) | Q(pk__in=list(held)))
+        by_title = sorted(
+            offered.select_related("current").defer("current__stored"),
+            key=lambda question: folded(question.version.title),
+        )
+        questions = {str(question.pk): question for question in by_title}
+        chosen = dict.fromkeys(held if data is None else data.getlist("questions"))
+        self._lost_a_question = not chosen.keys() <= questions.keys()
+
+        def choice(key: str) -> Choice:
+            usual = points(held.get(key, questions[key].version.points))
+            typed = "" if data is None else str(data.get(f"points-{key}", ""))
+            return Choice(questions[key], typed or usual, key in chosen)
+
+        return [choice(key) for key in chosen | dict.fromkeys(questions) if key in questions]
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        fields = self.cleaned_data
+        for name, default in _DEFAULTS.items():
+            if fields.get(name) in (None, ""):
+                fields[name] = default
+        self._clean_questions()
+        if not self.errors.keys() & {"opens_at", "due_at", "closes_at"}:
+            self._clean_dates(fields)
+        return fields
+
+    def _clean_questions(self) -> None:
+        chosen = [choice for choice in self.choices if choice.is_chosen]
+        if self._lost_a_question:
+            self.add_error(
+                None, "A question that you chose is now archived or in another assignment. Check the list."
+            )
+        elif not chosen and not self.cleaned_data["is_draft"]:
+            self.add_error(None, "Choose at least one question, or keep the assignment as a draft.")
+        for choice in chosen:
+            try:
+                self.items.append((choice.question, round(_POINTS.clean(choice.points), 2)))
+            except forms.ValidationError:
+                self.add_error(None, f"Give “{choice.question.version.title}” from 0 to 10,000 points.")
+
+    def _clean_dates(self, fields: dict[str, Any]) -> None:
+        now = timezone.now().replace(second=0, microsecond=0)
+        # Emptying the field of an open assignment must not drop the work that it has taken.
+        already = min(self.instance.opens_at or now, now)
+        opens_at = fields["opens_at"] = None if fields["is_draft"] else fields["opens_at"] or already
+        due_at, closes_at = fields["due_at"], fields["closes_at"]
+        if closes_at is None and not fields["penalty_percent_per_day"]:
+            fields["closes_at"] = due_at
+        if fields["most_late_days"] and not fields["penalty_percent_per_day"]:
+            self.add_error("most_late_days", "Late days excuse a penalty. Set one, even 100% a day.")
+        if fields["reveals_hidden_tests"] and fields["closes_at"] is None:
+            self.add_error("closes_at", "Set a closing time, or the hidden tests would never be shown.")
+        if opens_at and due_at and due_at <= opens_at:
+            self.add_error("due_at", "It must be due after it opens. Move one of the two.")
+        if closes_at and due_at and closes_at < due_at:
+            self.add_error("closes_at", "It cannot close before it is due. Move one of the two.")
+        elif closes_at and opens_at and closes_at <= opens_at:
+            self.add_error("closes_at", "It must close after it opens. Move one of the two.")

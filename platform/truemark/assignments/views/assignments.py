@@ -1,0 +1,107 @@
+"""Listing, reading, making, changing and deleting assignments."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_safe
+
+from truemark.assignments import changes
+from truemark.assignments.forms import AssignmentForm
+from truemark.assignments.models import Assignment
+from truemark.assignments.schedule import Schedule
+from truemark.assignments.terms import Phase
+from truemark.courses.access import instructor_view, members_in_reach, staff_view
+from truemark.courses.models import Course, Membership
+
+form_view = require_http_methods(["GET", "HEAD", "POST"])
+
+_BADGES = {
+    Phase.UNOPENED: ("Scheduled", "accent"),
+    Phase.NOT_STARTED: ("Open", "success"),
+    Phase.OPEN: ("Open", "success"),
+    Phase.LATE: ("Taking late work", "warning"),
+    Phase.CLOSED: ("Closed", ""),
+}
+
+
+def assignment_or_404(member: Membership, pk: int) -> Assignment:
+    return get_object_or_404(member.course.assignments, pk=pk)
+
+
+def to_detail(assignment: Assignment) -> HttpResponse:
+    return redirect("assignments:detail", assignment.course.slug, assignment.pk)
+
+
+@require_safe
+@staff_view
+def index(request: HttpRequest, member: Membership) -> HttpResponse:
+    assignments = member.course.assignments.annotate(
+        size=Count("items"), worth=Sum("items__points", default=0)
+    )
+    rows = [(found, *_badge(found)) for found in assignments.order_by(*Assignment._meta.ordering or ())]
+    return render(request, "assignments/index.html", {"course": member.course, "rows": rows})
+
+
+@require_safe
+@staff_view
+def detail(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    assignment = assignment_or_404(member, pk)
+    reach = {found.user_id: found for found in members_in_reach(member)}
+    own_rows = {"user__in": members_in_reach(member).values("user")}
+    extensions = assignment.extensions.filter(**own_rows).select_related("user").order_by("user__name")
+    starts = assignment.starts.filter(**own_rows).select_related("user").order_by("user__name")
+    schedule = Schedule([assignment], list(reach.values()))
+    items = assignment.items.select_related("question__current").defer("question__current__stored")
+    context = {
+        "course": member.course,
+        "assignment": assignment,
+        "badge": _badge(assignment),
+        "rules": changes.rules_of(assignment),
+        "items": items,
+        "worth": sum(item.points for item in items),
+        "extensions": [(found, changes.extension_in_words(found)) for found in extensions],
+        "clocks": [
+            (start, schedule.terms(pk, reach[start.user_id]).ends_at)
+            for start in (starts if assignment.time_limit_minutes else ())
+        ],
+    }
+    return render(request, "assignments/detail.html", context)
+
+
+@form_view
+@instructor_view
+def edit(request: HttpRequest, member: Membership, pk: int | None = None) -> HttpResponse:
+    assignment = Assignment(course=member.course) if pk is None else assignment_or_404(member, pk)
+    context = {"course": member.course, "pk": pk, "title": assignment.title}
+    if request.method != "POST":
+        form = AssignmentForm(None, assignment)
+    else:
+        with transaction.atomic():
+            # Or two assignments could both find a question free.
+            Course.objects.select_for_update(no_key=True).get(pk=member.course_id)
+            form = AssignmentForm(request.POST, assignment)
+            if form.is_valid():
+                changes.save_assignment(member, assignment, form.items)
+                messages.success(request, f"Saved {assignment.title}.")
+                return to_detail(assignment)
+    status = 400 if form.errors else 200
+    return render(request, "assignments/edit.html", {**context, "form": form}, status=status)
+
+
+@form_view
+@instructor_view
+def delete(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    assignment = assignment_or_404(member, pk)
+    if request.method != "POST":
+        return render(request, "assignments/delete.html", {"course": member.course, "assignment": assignment})
+    changes.delete_assignment(member, assignment)
+    messages.success(request, f"Deleted {assignment.title}. Its submissions are kept.")
+    return redirect("assignments:index", member.course.slug)
+
+
+def _badge(assignment: Assignment) -> tuple[str, str]:
+    """A label and its tone."""
+    return _BADGES[assignment.terms.phase(timezone.now())] if assignment.opens_at else ("Draft", "")

@@ -1,0 +1,65 @@
+"""Starting and resetting the clock of an assignment that has a time limit."""
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from truemark.assignments.access import terms_for, visible_questions
+from truemark.assignments.changes import reset_clock
+from truemark.assignments.models import Assignment, Start
+from truemark.assignments.standing import Standing
+from truemark.assignments.terms import Phase
+from truemark.assignments.views.assignments import assignment_or_404, form_view, to_detail
+from truemark.assignments.wording import how_long, when
+from truemark.courses.access import member_view, members_in_reach, staff_view
+from truemark.courses.models import Membership
+
+
+@form_view
+@member_view
+def start(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
+    assignment, now = assignment_or_404(member, pk), timezone.now()
+    terms = terms_for(member, assignment)
+    if terms.phase(now) is Phase.UNOPENED and not member.is_staff:
+        raise Http404
+    if member.is_staff or terms.time_limit is None or terms.started_at:
+        return _to_first_question(member, assignment)
+    is_closed = terms.phase(now) is Phase.CLOSED
+    if request.method == "POST" and not is_closed:
+        Start.objects.get_or_create(assignment=assignment, user=member.user)
+        return _to_first_question(member, assignment)
+    span = min(terms.time_limit, terms.closes_at - now)
+    context = {
+        "course": member.course,
+        "assignment": assignment,
+        "refusal": Standing(terms, 0, now).refusal if is_closed else "",
+        "span": how_long(span),
+        "closes": when(terms.closes_at, terms.zone) if span < terms.time_limit else "",
+        "late_after": when(terms.due_at, terms.zone) if now + span > terms.due_at else "",
+    }
+    return render(request, "assignments/start.html", context)
+
+
+@require_POST
+@staff_view
+def reset(request: HttpRequest, member: Membership, pk: int, user_id: int) -> HttpResponse:
+    assignment = assignment_or_404(member, pk)
+    student = get_object_or_404(members_in_reach(member), user__pk=user_id)
+    if started := assignment.starts.filter(user=student.user).first():
+        reset_clock(member, started)
+    if terms_for(student, assignment).phase(timezone.now()) is Phase.CLOSED:
+        messages.warning(
+            request, f"The clock is reset, but {student.user} needs an extension to start again."
+        )
+    else:
+        messages.success(request, f"{student.user} can start again.")
+    return to_detail(assignment)
+
+
+def _to_first_question(member: Membership, assignment: Assignment) -> HttpResponse:
+    first = visible_questions(member).filter(item__assignment=assignment).order_by("item__position").first()
+    if first is None:
+        return redirect("submissions:questions", member.course.slug)
+    return redirect("submissions:workspace", member.course.slug, first.slug)

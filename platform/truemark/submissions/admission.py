@@ -1,0 +1,47 @@
+"""Holds a Submit to its assignment's terms."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import transaction
+
+from truemark.accounts.models import User
+from truemark.assignments.access import item_of, terms_for
+from truemark.assignments.standing import Standing
+from truemark.assignments.terms import Terms
+from truemark.bank.models import Question
+from truemark.courses.models import Membership
+from truemark.submissions.models import Kind, Submission
+
+
+def standing_of(member: Membership, question: Question, now: datetime) -> Standing | None:
+    """None where no terms hold: for practice, and for staff."""
+    if (terms := _terms(member, question)) is None:
+        return None
+    return Standing(terms, _attempts_used(member, question, terms), now)
+
+
+@contextmanager
+def admission(member: Membership, question: Question, kind: Kind, received_at: datetime) -> Iterator[str]:
+    """Gives the reason to refuse the work, if any. Save it inside the block, where no rival can."""
+    terms = _terms(member, question) if kind == Kind.SUBMIT else None
+    if terms is None:
+        yield ""
+    elif terms.attempt_limit is None:
+        yield Standing(terms, 0, received_at).refusal
+    else:
+        with transaction.atomic():
+            # SQLite ignores this lock, but its transactions already take turns.
+            User.objects.select_for_update(no_key=True).values("pk").get(pk=member.user_id)
+            yield Standing(terms, _attempts_used(member, question, terms), received_at).refusal
+
+
+def _terms(member: Membership, question: Question) -> Terms | None:
+    item = None if member.is_staff else item_of(question)
+    return None if item is None else terms_for(member, item.assignment)
+
+
+def _attempts_used(member: Membership, question: Question, terms: Terms) -> int:
+    own = Submission.objects.filter(user=member.user_id, question=question)
+    return own.filter(received_at__gte=terms.opens_at).attempts().count()

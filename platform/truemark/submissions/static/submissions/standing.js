@@ -1,0 +1,71 @@
+// Keeps the deadline, the attempts left and the countdown fresh. The server alone decides what is taken.
+
+// A whole class passes its deadline at once, so each page waits a little before it asks.
+const SPREAD_MS = 5000;
+const RETRY_MS = 15000;
+const WARNINGS = new Map([[300, "Five minutes left."], [60, "One minute left."]]);
+
+export class Standing {
+  #shownAt;
+  #askAt;
+  #turn = null;
+
+  constructor({ panel, announcer, server, url }) {
+    Object.assign(this, { panel, announcer, server, url });
+    if (!panel) return;
+    const [page] = performance.getEntriesByType("navigation");
+    this.#shown(performance.now() - (page?.responseStart ?? 0));
+    setInterval(() => this.#tick(), 500);
+    document.addEventListener("visibilitychange", () => !document.hidden && this.#clock && this.#refresh());
+  }
+
+  /** Resolves to whether a Submit should go ahead. */
+  async confirm() {
+    if (!this.panel) return true;
+    if (this.#elapsed > Number(this.#facts.unchangedFor)) await this.#refresh();
+    return !this.#facts.warning || confirm(`${this.#facts.warning}\n\nSubmit now?`);
+  }
+
+  attemptsChanged() {
+    if (this.panel?.querySelector("[data-attempts]")) this.#refresh();
+  }
+
+  get #facts() {
+    return this.panel.firstElementChild?.dataset ?? {};
+  }
+
+  get #clock() {
+    return this.panel.querySelector("[data-seconds-left]");
+  }
+
+  /** Seconds since the server spoke. Only differences are used, so a wrong clock here does no harm. */
+  get #elapsed() {
+    return (Date.now() - this.#shownAt) / 1000;
+  }
+
+  #shown(ageMs) {
+    this.#shownAt = Date.now() - ageMs;
+    this.#askAt = this.#shownAt + 1000 * Number(this.#facts.unchangedFor) + Math.random() * SPREAD_MS;
+    this.#tick();
+  }
+
+  #tick() {
+    if (Date.now() > this.#askAt) this.#refresh();
+    if (!this.#clock) return;
+    const left = Math.max(0, Math.floor(this.#clock.dataset.secondsLeft - this.#elapsed));
+    const [minutes, seconds] = [Math.floor(left / 60) % 60, left % 60].map((part) => String(part).padStart(2, "0"));
+    const hours = left >= 3600 ? `${Math.floor(left / 3600)}:` : "";
+    this.#clock.textContent = left ? `${hours}${minutes}:${seconds} left` : "Time is up";
+    this.#clock.classList.toggle("badge-danger", left < 300);
+    if (WARNINGS.has(left)) this.announcer.textContent = WARNINGS.get(left);
+  }
+
+  async #refresh() {
+    const turn = (this.#turn = Symbol());
+    this.#askAt = Date.now() + RETRY_MS;
+    const answer = await this.server.get(this.url).catch(() => null);
+    if (!answer || turn !== this.#turn) return;
+    this.panel.innerHTML = answer.html;
+    this.#shown(0);
+  }
+}
