@@ -6,6 +6,8 @@ from truemark.accounts.models import User
 from truemark.assignments.models import Assignment
 from truemark.assignments.scoring import Ruling
 from truemark.bank.models import Question
+from truemark.gradebook.regrades import models as regrade_models  # noqa: F401  Django finds models by import.
+from truemark.courses.models import Course
 
 
 class Override(models.Model):
@@ -34,3 +36,18 @@ class Override(models.Model):
     @property
     def ruling(self) -> Ruling:
         return Ruling(self.points, self.reason)
+
+
+class Standing(models.Model):
+    """A student's marks as last worked out, good while the fingerprint matches. Any row may be deleted."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    fingerprint = models.CharField(max_length=64)
+    marks = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "user"], name="one_standing_per_student")]
+
+    def __str__(self) -> str:
+        return f"{self.user}'s standing in {self.course}"

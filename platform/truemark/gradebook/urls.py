@@ -1,10 +1,18 @@
 from django.urls import path
 
-from truemark.gradebook import views
+from truemark.gradebook.export_urls import urlpatterns as export_urls
+from truemark.gradebook.regrades.urls import regrade_urls
+from truemark.gradebook.views import audit, mine, overview, student
 
 app_name = "gradebook"
 urlpatterns = [
-    path("gradebook/", views.index, name="index"),
-    path("gradebook/export/", views.export, name="export"),
-    path("gradebook/<int:user_id>/", views.student, name="student"),
+    *export_urls,
+    path("gradebook/", overview.index, name="index"),
+    path("gradebook/audit/", audit.audit, name="audit"),
+    path("gradebook/<int:user_id>/", student.student, name="student"),
+    path("gradebook/<int:user_id>/<int:assignment_id>/", student.explain, name="explain"),
+    path("gradebook/<int:user_id>/<int:assignment_id>/override/", student.override, name="override"),
+    path("work/", mine.mine, name="mine"),
+    path("work/<int:assignment_id>/", mine.my_assignment, name="my_assignment"),
+    *regrade_urls,
 ]

@@ -1,0 +1,148 @@
+"""One student's grades with every step behind them. Staff and the student read the same."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.http import Http404
+from django.utils import timezone
+
+from grading.verdict import OUR_FAULTS
+from truemark.assignments.scoring import AssignmentGrade, CourseGrade, QuestionGrade
+from truemark.assignments.terms import NEVER, Phase, Terms
+from truemark.bank.models import Question
+from truemark.courses.models import Membership
+from truemark.gradebook.grades import Part, grades_of, parts_of
+from truemark.gradebook.summary import Mark, is_extended, marks_of_part
+from truemark.submissions.models import Kind, Submission, SubmissionQuerySet
+
+
+@dataclass(frozen=True)
+class PartReport:
+    part: Part
+    grade: AssignmentGrade
+    now: datetime
+
+    @property
+    def terms(self) -> Terms:
+        return self.grade.terms
+
+    @property
+    def phase(self) -> Phase:
+        return self.terms.phase(self.now)
+
+    @property
+    def mark(self) -> Mark:
+        return next(marks_of_part(self.grade, self.part.terms))
+
+    @property
+    def is_extended(self) -> bool:
+        return is_extended(self.terms, self.part.terms)
+
+    @property
+    def due_at(self) -> datetime | None:
+        return None if self.terms.due_at == NEVER else self.terms.due_at
+
+    @property
+    def ends_at(self) -> datetime | None:
+        return None if self.terms.ends_at == NEVER else self.terms.ends_at
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the student's clock runs out before the assignment closes."""
+        return self.terms.ends_at < self.terms.closes_at
+
+    @property
+    def takes_late_work(self) -> bool:
+        return self.terms.due_at < self.terms.ends_at
+
+    @property
+    def minutes(self) -> float | None:
+        return self.terms.time_limit.total_seconds() / 60 if self.terms.time_limit else None
+
+    @property
+    def tried(self) -> int:
+        return sum(bool(question.counted or question.pending) for question in self.grade.questions)
+
+
+@dataclass(frozen=True)
+class Report:
+    person: Membership
+    grade: CourseGrade
+    parts: Sequence[PartReport]
+
+    def part_or_404(self, number: int) -> PartReport:
+        for found in self.parts:
+            if found.part.number == number:
+                return found
+        raise Http404
+
+
+def report_of(person: Membership) -> Report:
+    parts = parts_of(person.course)
+    grade, now = grades_of(person.course, [person], parts)[person.user_id], timezone.now()
+    return Report(person, grade, [PartReport(part, grade.assignments[part.id], now) for part in parts])
+
+
+@dataclass(frozen=True)
+class QuestionReport:
+    question: Question
+    grade: QuestionGrade
+    mark: Mark
+    attempts_left: int | None
+    days_covered: int
+    """By late days."""
+    submissions: Sequence[tuple[Submission, str]]
+    """Newest first, each with a note on its part in the grade."""
+
+    @property
+    def before_penalty(self) -> float:
+        counted = self.grade.counted
+        return round((counted.score or 0.0) * self.grade.worth, 2) if counted else 0.0
+
+    @property
+    def lost(self) -> float:
+        return self.before_penalty - self.grade.earned
+
+
+def explain(person: Membership, report: PartReport) -> list[QuestionReport]:
+    sent = defaultdict(list)
+    for submission in submits_of(person).filter(question__in=[found for found, _ in report.part.questions]):
+        sent[submission.question_id].append(submission)
+    _, *marks = marks_of_part(report.grade, report.part.terms)
+    terms, limit = report.terms, report.terms.attempt_limit
+    return [
+        QuestionReport(
+            question,
+            grade,
+            mark,
+            None if limit is None else max(limit - grade.attempts_used, 0),
+            min(grade.days_late, report.grade.late_days_spent),
+            [(submission, _note(submission, terms)) for submission in sent[question.pk]],
+        )
+        for (question, _), grade, mark in zip(
+            report.part.questions, report.grade.questions, marks, strict=True
+        )
+        if report.part.assignment or not question.archived or sent[question.pk] or grade.ruling
+    ]
+
+
+def submits_of(person: Membership) -> SubmissionQuerySet:
+    return (
+        Submission.objects.filter(user=person.user_id, question__course=person.course_id, kind=Kind.SUBMIT)
+        .select_related("version")
+        .defer("source", "verdict", "version__stored")
+    )
+
+
+def _note(submission: Submission, terms: Terms) -> str:
+    if submission.reason in OUR_FAULTS:
+        return "uses no attempt"
+    if submission.received_at < terms.opens_at:
+        return "before it opened, so it does not count"
+    if not terms.takes(submission.received_at):
+        return "after it closed, so it does not count"
+    days = terms.days_late(submission.received_at)
+    notes = [f"{days} day{'s' * (days > 1)} late"] if days else []
+    return ", ".join([*notes, "uses no attempt"] if submission.is_recovered else notes)

@@ -1,0 +1,91 @@
+"""Setting, excusing and restoring a grade, each with its entry in the audit log."""
+
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.utils import timezone
+
+from truemark.assignments.models import Assignment
+from truemark.bank.models import Question
+from truemark.courses import audit
+from truemark.courses.models import Membership
+from truemark.courses.templatetags.scores import points as in_figures
+from truemark.gradebook.explanation import report_of
+from truemark.gradebook.models import Override
+
+SET, EXCUSE, REMOVE = "set", "excuse", "remove"
+_AUDITED_AS = {SET: "Override", EXCUSE: "Excusal", REMOVE: "Override removed"}
+
+
+class OverrideForm(forms.Form):
+    action = forms.ChoiceField(widget=forms.RadioSelect, initial=SET)
+    points = forms.FloatField(required=False, min_value=0, max_value=1_000_000)
+    is_extra_credit = forms.BooleanField(required=False)
+    reason = forms.CharField(
+        max_length=2000,
+        widget=forms.Textarea(attrs={"rows": 3}),
+        error_messages={"required": "Give a reason. It goes into the audit log."},
+    )
+
+    def __init__(self, *args: Any, worth: float, can_remove: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.worth = worth
+        choices = [(SET, "Set the points"), (EXCUSE, "Excuse: leave it out of the student’s total")]
+        if can_remove:
+            choices.append((REMOVE, "Remove the override: the submissions count again"))
+        action = self.fields["action"]
+        assert isinstance(action, forms.ChoiceField)
+        action.choices = choices
+
+    def clean(self) -> None:
+        points = self.cleaned_data.get("points")
+        if self.cleaned_data.get("action") != SET or "points" in self.errors:
+            return
+        if points is None:
+            self.add_error("points", "Give the points.")
+        elif points > self.worth and not self.cleaned_data["is_extra_credit"]:
+            self.add_error(
+                "points", f"It is worth {in_figures(self.worth)}. Give fewer points, or tick extra credit."
+            )
+
+
+@transaction.atomic
+def change_grade(
+    actor: Membership,
+    student: Membership,
+    subject: Assignment | Question,
+    action: str,
+    *,
+    points: float | None = None,
+    reason: str,
+) -> None:
+    # One change at a time for a student, so that each entry's "before" is the last one's "after".
+    Membership.objects.select_for_update().get(pk=student.pk)
+    before = _in_words(student, subject)
+    key: dict[str, Any] = {
+        "user": student.user,
+        "question" if isinstance(subject, Question) else "assignment": subject,
+    }
+    if action == REMOVE:
+        if not Override.objects.filter(**key).delete()[0]:
+            return
+    else:
+        given = round(points or 0.0, 2) if action == SET else None
+        values = {"points": given, "reason": reason, "author": actor.user, "made_at": timezone.now()}
+        Override.objects.update_or_create(**key, defaults=values)
+    title = subject.version.title if isinstance(subject, Question) else subject.title
+    after = _in_words(student, subject)
+    audit.entry(
+        actor, _AUDITED_AS[action], title, student=student.user, before=before, after=after, reason=reason
+    ).save()
+
+
+def _in_words(student: Membership, subject: Assignment | Question) -> str:
+    parts = report_of(student).grade.assignments
+    grade = (
+        next(found for part in parts.values() for found in part.questions if found.question_id == subject.pk)
+        if isinstance(subject, Question)
+        else parts[subject.pk]
+    )
+    return "Excused" if grade.is_excused else f"{in_figures(grade.points)} of {in_figures(grade.possible)}"

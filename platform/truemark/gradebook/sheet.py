@@ -1,0 +1,118 @@
+"""The gradebook's columns and rows, and how they are filtered and sorted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from truemark.bank.models import Question, QuestionVersion
+from truemark.courses.models import Membership
+from truemark.courses.search import folded, matches
+from truemark.gradebook.grades import Part
+from truemark.gradebook.summary import Flag, Marks
+
+STATES = {
+    "missing": "Missing work",
+    "late": "Late",
+    "waiting": "Waiting to be graded",
+    "excused": "Excused",
+    "overridden": "Overridden",
+    "extended": "Given more time or attempts",
+    "dropped": "Dropped",
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    place: int
+    """Among a student's marks."""
+    title: str
+    worth: float
+    part: Part | None = None
+    question: Question | None = None
+
+    @property
+    def shared_version(self) -> QuestionVersion | None:
+        """A version here that runs in its tests' process, if there is one."""
+        within = [question for question, _ in self.part.questions] if self.part else []
+        versions = (question.version for question in ([self.question] if self.question else within))
+        return next((version for version in versions if version.isolation == "shared"), None)
+
+
+@dataclass(frozen=True)
+class Row:
+    member: Membership
+    marks: Marks
+
+
+def columns_of(parts: Sequence[Part]) -> list[Column]:
+    """In the order of `Marks`."""
+    columns = [Column("total", 0, "Total", sum(part.worth for part in parts if part.is_in_total))]
+    for part in parts:
+        columns.append(Column(f"a{part.number}", len(columns), part.title, part.worth, part))
+        for question, worth in part.questions:
+            columns.append(
+                Column(f"q{question.pk}", len(columns), question.version.title, worth, part, question)
+            )
+    return columns
+
+
+def is_worth_showing(column: Column, rows: Sequence[Row]) -> bool:
+    """What is archived and in no assignment shows only if someone has work there."""
+    if column.part is None or column.part.assignment:
+        return True
+    questions = [column.question] if column.question else [question for question, _ in column.part.questions]
+    is_live = not all(question.archived for question in questions)
+    return is_live or any(row.marks[column.place].flags for row in rows)
+
+
+@dataclass(frozen=True)
+class Filter:
+    query: str
+    section: str
+    """A section's id, "none" for students without one, or empty for all."""
+    state: str
+    now: float
+
+    def admits(self, row: Row, columns: Sequence[Column]) -> bool:
+        member, user = row.member, row.member.user
+        return (
+            member.active != (self.state == "dropped")
+            and self.section in ("", str(member.section_id or "none"))
+            and (
+                not self.query or matches(self.query, user.name, user.username, user.email, member.student_id)
+            )
+            and self._has_state(row.marks, columns)
+        )
+
+    def _has_state(self, marks: Marks, columns: Sequence[Column]) -> bool:
+        if self.state in ("", "dropped"):
+            return True
+        if self.state == "missing":
+            return any(marks[column.place].missing_after < self.now for column in columns)
+        return any(marks[column.place].flags & Flag[self.state.upper()] for column in columns)
+
+
+def sorted_rows(rows: Sequence[Row], sort: str, columns: Sequence[Column]) -> list[Row]:
+    """By "name", "section" or a column's key; after a minus, downwards. Ties stay in order of name."""
+    key, downwards = sort.removeprefix("-"), sort.startswith("-")
+    ordered = sorted(
+        rows,
+        key=lambda row: (folded(str(row.member.user)), row.member.user.username),
+        reverse=sort == "-name",
+    )
+    if key == "section":
+        ordered.sort(key=lambda row: folded(str(row.member.section or "")), reverse=downwards)
+    elif column := next((column for column in columns if column.key == key), None):
+        marks = {row.member.user_id: row.marks[column.place] for row in rows}
+        ranks = {user: (mark.share, mark.points, mark.has_points) for user, mark in marks.items()}
+        ordered.sort(key=lambda row: ranks[row.member.user_id], reverse=downwards)
+        ordered.sort(key=lambda row: marks[row.member.user_id].is_excused)
+    return ordered
+
+
+def mean_points(column: Column, rows: Sequence[Row]) -> float | None:
+    """Of those who have points there."""
+    marks = (row.marks[column.place] for row in rows)
+    points = [mark.points for mark in marks if mark.has_points]
+    return fmean(points) if points else None

@@ -1,0 +1,17 @@
+from django import template
+
+from truemark.bank.models import Question
+from truemark.courses.models import Course
+from truemark.gradebook.regrades.preview import outdated_counts
+
+register = template.Library()
+
+
+@register.simple_tag
+def outdated_questions(course: Course) -> int:
+    return len(outdated_counts(course))
+
+
+@register.simple_tag
+def outdated_submissions(course: Course, question: Question) -> int:
+    return outdated_counts(course, question).get(question.pk, 0)

@@ -1,0 +1,49 @@
+"""A student's own assignments and grades."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from truemark.assignments.access import reachable_questions, viewer
+from truemark.assignments.terms import Phase
+from truemark.bank.statement import render_statement
+from truemark.courses.access import member_view
+from truemark.courses.models import Membership
+from truemark.gradebook.explanation import explain, report_of
+
+
+@member_view
+def mine(request: HttpRequest, member: Membership) -> HttpResponse:
+    if member.is_staff:
+        return redirect("assignments:index", member.course.slug)
+    report = report_of(member)
+    opened = [entry for entry in report.parts if entry.part.assignment and entry.phase is not Phase.UNOPENED]
+    opened.sort(key=lambda entry: min(entry.terms.due_at, entry.terms.ends_at))
+    groups = {
+        "Open": [entry for entry in opened if entry.phase in (Phase.OPEN, Phase.NOT_STARTED)],
+        "Past due, and still taking work": [entry for entry in opened if entry.phase is Phase.LATE],
+        "Closed": [entry for entry in reversed(opened) if entry.phase is Phase.CLOSED],
+    }
+    context = {
+        "course": member.course,
+        "report": report,
+        "groups": [(title, entries) for title, entries in groups.items() if entries],
+    }
+    return render(request, "gradebook/mine.html", context)
+
+
+@member_view
+def my_assignment(request: HttpRequest, member: Membership, assignment_id: int) -> HttpResponse:
+    report = report_of(member)
+    entry = report.part_or_404(assignment_id)
+    if entry.part.assignment is None or entry.phase is Phase.UNOPENED:
+        raise Http404
+    reachable = set(reachable_questions(*viewer(member)).values_list("pk", flat=True))
+    context = {
+        "course": member.course,
+        "report": report,
+        "entry": entry,
+        "instructions": render_statement(entry.part.assignment.instructions, ""),
+        "is_sealed": entry.terms.time_limit and not entry.terms.started_at,
+        "questions": [line for line in explain(member, entry) if line.question.pk in reachable],
+    }
+    return render(request, "gradebook/my_assignment.html", context)

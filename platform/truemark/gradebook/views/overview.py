@@ -1,0 +1,88 @@
+"""Every student against every assignment or question."""
+
+from collections.abc import Sequence
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from truemark.courses.access import members_in_reach, staff_view
+from truemark.courses.models import Membership
+from truemark.gradebook.charts import score_histogram
+from truemark.gradebook.grades import Part, parts_of
+from truemark.gradebook.sheet import (
+    STATES,
+    Column,
+    Filter,
+    Row,
+    columns_of,
+    is_worth_showing,
+    mean_points,
+    sorted_rows,
+)
+from truemark.gradebook.standings import standings_of
+from truemark.gradebook.summary import Flag
+
+ROWS_PER_PAGE = 50
+
+
+@staff_view
+def index(request: HttpRequest, member: Membership) -> HttpResponse:
+    course, ask = member.course, request.GET.get
+    parts, people = parts_of(course), list(members_in_reach(member))
+    marks = standings_of(course, people, parts)
+    everyone = [Row(person, marks[person.user_id]) for person in people]
+    students = [row for row in everyone if not row.member.is_staff]
+
+    has_assignments = any(part.assignment for part in parts)
+    by_question = ask("by") == "question" or not has_assignments
+    total, columns = _choose_columns(parts, ask("assignment", ""), by_question)
+    columns = [column for column in columns if is_worth_showing(column, everyone)]
+    state = ask("state", "")
+    chosen = Filter(
+        ask("q", ""), ask("section", ""), state if state in STATES else "", timezone.now().timestamp()
+    )
+    shown = [total, *columns]
+    sort = ask("sort", "name")
+    rows = sorted_rows([row for row in students if chosen.admits(row, shown)], sort, shown)
+    staff = [row for row in everyone if row.member.is_staff and row.marks[total.place].flags & Flag.TRIED]
+    totals = [mark for row in rows if (mark := row.marks[total.place]).possible]
+    page = Paginator(rows, ROWS_PER_PAGE).get_page(ask("page"))
+    sections = {row.member.section for row in students if row.member.section}
+    context = {
+        "course": course,
+        "parts": parts if has_assignments else [],
+        "part": total.part,
+        "by_question": by_question,
+        "total": total,
+        "columns": columns,
+        "means": [mean_points(column, rows) for column in shown],
+        "filter": chosen,
+        "sort": sort,
+        "states": STATES,
+        "sections": sorted(sections, key=lambda section: section.name),
+        "has_students": bool(students),
+        "page": page,
+        "rows": [(row, row.marks[total.place]) for row in page]
+        + [
+            (row, row.marks[total.place])
+            for row in staff
+            if chosen.admits(row, shown) and not page.has_next()
+        ],
+        "started": sum(bool(row.marks[total.place].flags & Flag.TRIED) for row in rows),
+        "mean_share": sum(mark.share for mark in totals) / len(totals) if totals else None,
+        "chart": score_histogram("Students by score", (mark.share for mark in totals)),
+    }
+    return render(request, "gradebook/index.html", context)
+
+
+def _choose_columns(parts: Sequence[Part], number: str, by_question: bool) -> tuple[Column, list[Column]]:
+    """The total, and what stands beside it."""
+    total, *columns = columns_of(parts)
+    if not number:
+        return total, [column for column in columns if (column.question is not None) == by_question]
+    within = [column for column in columns if column.part and str(column.part.number) == number]
+    if not within:
+        raise Http404
+    return within[0], within[1:]

@@ -1,0 +1,96 @@
+"""What staff see of one student, and may change."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from truemark.assignments.models import Assignment
+from truemark.bank.models import Question
+from truemark.courses.access import members_in_reach, staff_view
+from truemark.courses.models import Membership
+from truemark.gradebook import explanation
+from truemark.gradebook.explanation import QuestionReport, report_of, submits_of
+from truemark.gradebook.overrides import EXCUSE, SET, OverrideForm, change_grade
+from truemark.gradebook.views.overview import ROWS_PER_PAGE
+
+
+@staff_view
+def student(request: HttpRequest, member: Membership, user_id: int) -> HttpResponse:
+    person = _person_or_404(member, user_id)
+    context = {
+        "course": member.course,
+        "person": person,
+        "report": report_of(person),
+        "page": Paginator(submits_of(person), ROWS_PER_PAGE).get_page(request.GET.get("page")),
+    }
+    return render(request, "gradebook/student.html", context)
+
+
+@staff_view
+def explain(request: HttpRequest, member: Membership, user_id: int, assignment_id: int) -> HttpResponse:
+    person = _person_or_404(member, user_id)
+    entry = report_of(person).part_or_404(assignment_id)
+    questions = explanation.explain(person, entry)
+    chosen = _chosen_question(request, questions)
+    context = {
+        "course": member.course,
+        "person": person,
+        "entry": entry,
+        "questions": [chosen] if chosen else questions,
+        "chosen": chosen,
+        "extension": person.user.extensions.filter(assignment=assignment_id).first(),
+        "for_staff": True,
+    }
+    return render(request, "gradebook/explain.html", context)
+
+
+@staff_view
+def override(request: HttpRequest, member: Membership, user_id: int, assignment_id: int) -> HttpResponse:
+    person = _person_or_404(member, user_id)
+    entry = report_of(person).part_or_404(assignment_id)
+    chosen = _chosen_question(request, explanation.explain(person, entry))
+    subject: Question | Assignment | None = chosen.question if chosen else entry.part.assignment
+    if subject is None or person.is_staff:
+        raise Http404
+    grade = chosen.grade if chosen else entry.grade
+    worth = chosen.grade.worth if chosen else sum(question.possible for question in entry.grade.questions)
+    ruling = grade.ruling
+    form = OverrideForm(
+        request.POST if request.method == "POST" else None,
+        initial={"action": EXCUSE if ruling.points is None else SET, "points": ruling.points}
+        if ruling
+        else {},
+        worth=worth,
+        can_remove=ruling is not None,
+    )
+    if form.is_valid():
+        asked = form.cleaned_data
+        change_grade(member, person, subject, asked["action"], points=asked["points"], reason=asked["reason"])
+        messages.success(request, "The grade is changed, and the change is in the audit log.")
+        return redirect("gradebook:explain", member.course.slug, user_id, assignment_id)
+    context = {
+        "course": member.course,
+        "person": person,
+        "entry": entry,
+        "title": chosen.question.version.title if chosen else entry.part.title,
+        "is_overruled": chosen and entry.grade.ruling,
+        "grade": grade,
+        "form": form,
+    }
+    return render(request, "gradebook/override.html", context)
+
+
+def _person_or_404(member: Membership, user_id: int) -> Membership:
+    person = get_object_or_404(members_in_reach(member), user=user_id)
+    person.course = member.course
+    return person
+
+
+def _chosen_question(request: HttpRequest, questions: list[QuestionReport]) -> QuestionReport | None:
+    if not (slug := request.GET.get("question")):
+        return None
+    for found in questions:
+        if found.question.slug == slug:
+            return found
+    raise Http404
