@@ -8,7 +8,7 @@ from urllib.parse import quote
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
-from truemark import data_folder
+from truemark import data_folder, sign_in_settings
 from truemark.host_settings import *  # noqa: F403
 from truemark.host_settings import CONTENT_DIR, PACKAGE_DIR, TRUEMARK_DATA
 
@@ -26,6 +26,8 @@ INSTALLED_APPS = [
     "truemark.assignments",
     "truemark.submissions",
     "truemark.gradebook",
+    "truemark.invitations",
+    "truemark.provisioning",
     "truemark.api",
     "truemark.ops",
     "django.contrib.auth",
@@ -140,6 +142,23 @@ LOGIN_URL = "accounts:login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "/"
 PASSWORD_RESET_TIMEOUT = 24 * 60 * 60  # The life of a sign-in link.
+
+# The address in links that leave the site. A request's Host header is the sender's to choose.
+TRUEMARK_URL = os.environ.get("TRUEMARK_URL", "").strip().rstrip("/")
+TRUEMARK_SENDS_MAIL = bool(os.environ.get("EMAIL_URL"))
+DEFAULT_FROM_EMAIL = os.environ.get("EMAIL_FROM", "")
+if TRUEMARK_SENDS_MAIL:
+    globals().update(sign_in_settings.mail_settings(os.environ["EMAIL_URL"]))
+
+TRUEMARK_OIDC = {
+    name: os.environ.get(name, "").strip() for name in ("OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET")
+}
+TRUEMARK_CAMPUS_NAME = ""  # Empty while campus sign-in is off.
+if all(TRUEMARK_OIDC.values()):
+    TRUEMARK_CAMPUS_NAME = os.environ.get("OIDC_NAME", "").strip() or "your campus account"
+    INSTALLED_APPS += sign_in_settings.CAMPUS_APPS
+    MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
+    globals().update(sign_in_settings.campus_settings(TRUEMARK_OIDC, TRUEMARK_URL))
 
 # By name and address together: a lab shares one address, and a stranger must not lock a student out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]

@@ -1,12 +1,17 @@
+from django.conf import settings
 from django.urls import include, path
 
 urlpatterns = [
     path("", include("truemark.accounts.urls")),
     path("", include("truemark.courses.urls")),
     path("", include("truemark.ops.urls")),
+    path("", include("truemark.invitations.urls")),
+    path("c/<slug:course_slug>/", include("truemark.provisioning.urls")),
     path("api/", include("truemark.api.urls")),
     path("c/<slug:course_slug>/", include("truemark.bank.urls")),
     path("c/<slug:course_slug>/", include("truemark.assignments.urls")),
     path("c/<slug:course_slug>/", include("truemark.submissions.urls")),
     path("c/<slug:course_slug>/", include("truemark.gradebook.urls")),
 ]
+if settings.TRUEMARK_CAMPUS_NAME:
+    urlpatterns.append(path("", include("truemark.campus.urls")))

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib.auth import forms as auth_forms
-from django.forms import BaseForm, ValidationError
+from django.forms import BaseForm, CharField, ModelForm, PasswordInput, ValidationError
 
 from truemark.accounts.models import User
 from truemark.accounts.usernames import canonical_username
@@ -58,3 +58,33 @@ class ChangePasswordForm(auth_forms.PasswordChangeForm):
         super().__init__(*args, **kwargs)
         _word_password_fields(self, "new_password1", "new_password2")
         self.fields["old_password"].label = "Current password"
+
+
+class ProfileForm(ModelForm):  # type: ignore[type-arg]
+    current_password = CharField(
+        required=False,
+        strip=False,
+        widget=PasswordInput(attrs={"autocomplete": "current-password"}),
+        help_text="Needed only to change your email.",
+    )
+
+    class Meta:
+        model = User
+        fields = ["name", "email"]
+        labels = {"name": "Full name"}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["name"].required = True
+        if not self.instance.has_usable_password():
+            del self.fields["current_password"]
+            self.fields["email"].disabled = True
+            self.fields["email"].help_text = "It comes from your campus account."
+
+    def clean(self) -> None:
+        super().clean()
+        # Whoever sets the email can reset the password, so an open browser must not be enough.
+        if "email" in self.changed_data:
+            if not self.instance.check_password(self.cleaned_data.get("current_password", "")):
+                self.add_error("current_password", "Type your current password to change your email.")
+            self.instance.email_is_trusted = False

@@ -1,16 +1,72 @@
-"""One-time sign-in links, which stand in for a first password and for a reset by mail."""
+"""One-time links with which a person chooses a password and is signed in."""
 
-from django.contrib.auth.tokens import default_token_generator
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.tokens import PasswordResetTokenGenerator, default_token_generator
+from django.core import signing
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from truemark.accounts.models import User
 
+INVITATION_LIFE = timedelta(days=14)
+_MAILED, _HELD_BY = "mail", "via_"
+
+
+def site_address(request: HttpRequest) -> str:
+    """For a link shown to the person who asked. Mail goes by `TRUEMARK_URL` alone."""
+    return settings.TRUEMARK_URL or request.build_absolute_uri("/").rstrip("/")
+
 
 def sign_in_path(user: User) -> str:
-    """A path where `user` sets a password and is signed in.
+    """Lapses after `PASSWORD_RESET_TIMEOUT`, or as soon as the user signs in or changes password."""
+    return _path(user, default_token_generator.make_token(user))
 
-    It lapses after `PASSWORD_RESET_TIMEOUT`, or as soon as the user signs in or changes password.
+
+def invitation_path(user: User) -> str:
+    """For mail. It lasts `INVITATION_LIFE`."""
+    return _path(user, _signer(user).sign(_MAILED))
+
+
+def handed_out_path(user: User, holder: User) -> str:
+    """For an instructor to pass on, who could as well use it.
+
+    So it also lapses when the account gains a staff role, or enters a course that `holder` does not teach.
     """
-    user_id = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("accounts:link", args=[user_id, default_token_generator.make_token(user)])
+    return _path(user, _signer(user).sign(f"{_HELD_BY}{holder.pk}"))
+
+
+def was_handed_out(token: str) -> bool:
+    return token.startswith(_HELD_BY)
+
+
+class LinkChecker(PasswordResetTokenGenerator):
+    def check_token(self, user: User | None, token: str | None) -> bool:  # type: ignore[override]
+        if user is None or not token:
+            return False
+        life = timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT) if user.is_claimed else INVITATION_LIFE
+        try:
+            way = _signer(user).unsign(token, max_age=life)
+        except signing.BadSignature:
+            return default_token_generator.check_token(user, token)
+        return way == _MAILED or _teaches_every_course_of(user, int(way.removeprefix(_HELD_BY)))
+
+
+def _teaches_every_course_of(user: User, holder_id: int) -> bool:
+    holder = User.objects.filter(pk=holder_id, is_active=True).first()
+    if holder is None:
+        return False
+    taught = [each.course_id for each in holder.memberships.filter(active=True) if each.is_instructor]
+    return holder.is_superuser or not user.memberships.exclude(course__in=taught).exists()
+
+
+def _signer(user: User) -> signing.TimestampSigner:
+    powers = sorted((each.course_id, str(each.role)) for each in user.memberships.all() if each.is_staff)
+    state = (user.pk, user.password, str(user.last_login), user.email, user.is_superuser, powers)
+    return signing.TimestampSigner(salt=f"truemark.link:{state!a}", sep="~")
+
+
+def _path(user: User, token: str) -> str:
+    return reverse("accounts:link", args=[urlsafe_base64_encode(str(user.pk).encode()), token])

@@ -1,11 +1,17 @@
 from typing import Any
 
 from axes.utils import reset as lift_lock_out
+from django.contrib import messages
 from django.contrib.auth import views as auth_views
+from django.contrib.auth.decorators import login_required
 from django.contrib.messages.views import SuccessMessageMixin
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
 
-from truemark.accounts.forms import ChangePasswordForm, SetPasswordForm, SignInForm
+from truemark.accounts.forms import ChangePasswordForm, ProfileForm, SetPasswordForm, SignInForm
+from truemark.accounts.links import LinkChecker, was_handed_out
 from truemark.accounts.models import User
 
 PASSWORD_BACKEND = "truemark.accounts.sessions.PasswordBackend"
@@ -22,6 +28,7 @@ class SignInByLink(auth_views.PasswordResetConfirmView):
 
     template_name = "accounts/link.html"
     form_class = SetPasswordForm
+    token_generator = LinkChecker()
     post_reset_login = True
     post_reset_login_backend = PASSWORD_BACKEND
     success_url = "/"
@@ -32,6 +39,9 @@ class SignInByLink(auth_views.PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         lift_lock_out(username=form.user.username)
+        # Whoever chose this password need not be the owner of the address.
+        if was_handed_out(self.request.session[auth_views.INTERNAL_RESET_SESSION_TOKEN]):
+            form.user.email_is_trusted = False
         return super().form_valid(form)
 
 
@@ -40,3 +50,17 @@ class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):  # typ
     form_class = ChangePasswordForm
     success_url = "/"
     success_message = "Your password is changed, and your other devices are signed out."
+
+
+@login_required
+@never_cache
+@sensitive_post_parameters("current_password")
+def profile(request: HttpRequest) -> HttpResponse:
+    # A copy, so that the page's header does not show what was refused.
+    user = User.objects.get(username=request.user.get_username())
+    form = ProfileForm(request.POST if request.method == "POST" else None, instance=user)
+    if form.is_valid():
+        user.save(update_fields=["name", "email", "email_is_trusted"])
+        messages.success(request, "Your profile is saved.")
+        return redirect("accounts:profile")
+    return render(request, "accounts/profile.html", {"form": form})

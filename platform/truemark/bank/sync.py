@@ -14,7 +14,9 @@ from truemark.bank.models import ImportReport, ImportSource, Outcome, Question
 from truemark.courses.models import Course
 
 
-def sync(course: Course, directory: Path, folders: Sequence[Path], *, jobs: int) -> Iterator[FolderResult]:
+def sync(
+    course: Course, directory: Path, folders: Sequence[Path], *, jobs: int, archives: bool = True
+) -> Iterator[FolderResult]:
     """Store each folder as it is tried, then archive the questions whose folders are gone."""
     live = dict(course.questions.values_list("slug", "current__digest"))
     results = []
@@ -22,7 +24,7 @@ def sync(course: Course, directory: Path, folders: Sequence[Path], *, jobs: int)
         results.append(_store(course, reading))
         yield results[-1]
     # One question, or a folder with no sound one, says nothing about the rest of the course.
-    if list(folders) != [directory] and any(result.ok for result in results):
+    if archives and list(folders) != [directory] and any(result.ok for result in results):
         ImportSource.objects.update_or_create(course=course, defaults={"directory": _name_of(directory)})
         yield from _archive_all_but(course, {result.folder for result in results})
 

@@ -19,11 +19,26 @@ from truemark.prepared import prepared
 
 View = Callable[..., HttpResponseBase]
 
+# In the session: the id of the course that a staff member views as a student.
+STUDENT_VIEW = "student_view"
+
 
 def courses_of(user: User) -> QuerySet[Course]:
     if user.is_superuser:
         return Course.objects.all()
     return Course.objects.filter(memberships__user=user, memberships__active=True)
+
+
+def courses_taught_by(user: User) -> QuerySet[Course]:
+    if user.is_superuser:
+        return Course.objects.all()
+    return Course.objects.filter(
+        memberships__user=user, memberships__active=True, memberships__role=Role.INSTRUCTOR
+    )
+
+
+def may_create_courses(user: User) -> bool:
+    return user.is_superuser or courses_taught_by(user).exists()
 
 
 def membership_or_404(
@@ -45,6 +60,8 @@ def membership_or_404(
 def _active_membership(user_id: int, course_slug: str) -> QuerySet[Membership]:
     memberships = Membership.objects.select_related("course")
     return memberships.filter(user=user_id, course__slug=course_slug, active=True)
+
+
 def members_in_reach(staff: Membership) -> QuerySet[Membership]:
     """Whose work and grades a member may see: a student their own, a limited TA their sections' too."""
     members = Membership.objects.filter(course=staff.course).select_related("user", "section")
@@ -63,8 +80,13 @@ def _view_for(roles: Collection[Role]) -> Callable[[View], View]:
         def guarded(request: HttpRequest, course_slug: str, **route: Any) -> HttpResponseBase:
             if not request.user.is_authenticated:
                 return redirect_to_login(request.get_full_path())
-            member = membership_or_404(request.user, course_slug, roles)
+            member = membership_or_404(request.user, course_slug)
+            if member.is_staff and request.session.get(STUDENT_VIEW) == member.course_id:
+                member.role, member.is_previewing = Role.STUDENT, True
+            # Before the refusal, so that its page shows the way back from the student's view.
             request.member = member  # type: ignore[attr-defined]
+            if member.role not in roles:
+                raise Http404
             with timezone.override(member.course.time_zone):
                 response = view(request, member, **route)
             # On a shared computer, Back must not show grades after their reader has signed out.

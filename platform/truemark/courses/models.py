@@ -79,6 +79,9 @@ class Membership(models.Model):
     time_factor = models.FloatField(default=1.0)
     extra_days = models.PositiveSmallIntegerField(default=0)
 
+    # True on a staff member's copy whose role is a student's for one request. Never save that copy.
+    is_previewing = False
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["course", "user"], name="one_membership_per_course")]
 

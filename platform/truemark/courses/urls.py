@@ -1,10 +1,19 @@
 from django.urls import path
 
-from truemark.courses import views
+from truemark.courses import course_views, views
+from truemark.courses.people import urls as people_urls
 
 app_name = "courses"
 urlpatterns = [
+    *people_urls.urlpatterns,
     path("", views.home, name="home"),
+    path("courses/", views.course_list, name="list"),
+    path("courses/new/", course_views.new_course, name="new"),
+    path("c/<slug:course_slug>/settings/", course_views.course_settings, name="settings"),
+    path("c/<slug:course_slug>/student-view/", course_views.view_as_student, name="view_as_student"),
+    path("c/<slug:course_slug>/staff-view/", course_views.leave_student_view, name="leave_student_view"),
+    path("c/<slug:course_slug>/invite/<int:user_id>/", course_views.person_link, name="person_link"),
+    path("c/<slug:course_slug>/invite/switch/", views.switch_join_link, name="switch_join_link"),
     path("join/<slug:code>/", views.join, name="join"),
     path("c/<slug:course_slug>/invite/", views.invite, name="invite"),
     path("c/<slug:course_slug>/invite/renew/", views.renew_join_link, name="renew_join_link"),

@@ -10,9 +10,10 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from truemark.accounts.forms import USERNAME_TAKEN, SignUpForm
+from truemark.accounts.links import site_address
 from truemark.accounts.models import User
 from truemark.accounts.views import PASSWORD_BACKEND
-from truemark.courses.access import courses_of, instructor_view
+from truemark.courses.access import courses_of, instructor_view, may_create_courses
 from truemark.courses.models import Course, Membership, Role, new_join_code
 
 
@@ -22,13 +23,20 @@ def home(request: HttpRequest) -> HttpResponse:
     courses = list(courses_of(request.user))
     if len(courses) == 1:
         return _enter(courses[0])
-    return render(request, "courses/home.html", {"courses": courses})
+    return course_list(request)
+
+
+def course_list(request: HttpRequest) -> HttpResponse:
+    if not isinstance(request.user, User):
+        return redirect_to_login(request.path)
+    context = {"courses": courses_of(request.user), "may_create": may_create_courses(request.user)}
+    return render(request, "courses/home.html", context)
 
 
 @never_cache
 @sensitive_post_parameters("password1", "password2")
 def join(request: HttpRequest, code: str) -> HttpResponse:
-    course = Course.objects.filter(join_code=code).first()
+    course = Course.objects.filter(join_code=code, join_link_is_open=True).first()
     if course is None:
         return render(request, "courses/join_expired.html", status=404)
     if isinstance(request.user, User):
@@ -75,10 +83,10 @@ def _enter(course: Course) -> HttpResponse:
 
 @instructor_view
 def invite(request: HttpRequest, member: Membership) -> HttpResponse:
-    course = member.course
+    course, address = member.course, site_address(request)
     context = {
-        "join_url": request.build_absolute_uri(reverse("courses:join", args=[course.join_code])),
-        "is_local": request.get_host().startswith(("localhost", "127.0.0.1", "[::1]")),
+        "join_url": address + reverse("courses:join", args=[course.join_code]),
+        "is_local": address.partition("//")[2].startswith(("localhost", "127.0.0.1", "[::1]")),
         "student_count": course.memberships.filter(role=Role.STUDENT, active=True).count(),
     }
     return render(request, "courses/invite.html", context)
@@ -89,4 +97,13 @@ def invite(request: HttpRequest, member: Membership) -> HttpResponse:
 def renew_join_link(request: HttpRequest, member: Membership) -> HttpResponse:
     Course.objects.filter(pk=member.course.pk).update(join_code=new_join_code())
     messages.success(request, "The link is renewed. The old one no longer works.")
+    return redirect("courses:invite", member.course.slug)
+
+
+@instructor_view
+@require_POST
+def switch_join_link(request: HttpRequest, member: Membership) -> HttpResponse:
+    is_open = "open" in request.POST
+    Course.objects.filter(pk=member.course.pk).update(join_link_is_open=is_open)
+    messages.success(request, f"The join link is {'open' if is_open else 'closed'}.")
     return redirect("courses:invite", member.course.slug)

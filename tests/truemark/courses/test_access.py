@@ -22,6 +22,7 @@ def visit(rf):
     def status_of(guard, user, slug="cs1"):
         request = rf.get("/somewhere/")
         request.user = user
+        request.session = {}
         try:
             return guard(lambda request, member: HttpResponse())(request, course_slug=slug).status_code
         except Http404:
@@ -60,6 +61,7 @@ def test_a_view_runs_in_the_course_time_zone(room, rf):
     room.course.save()
     request = rf.get("/")
     request.user = room.student
+    request.session = {}
     view = member_view(lambda request, member: HttpResponse(timezone.get_current_timezone_name()))
     assert view(request, course_slug="cs1").content == b"Asia/Tokyo"
 

@@ -9,6 +9,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from grading.host import Finding, check_host
 from truemark.bank.graders import make_grader
 from truemark.ops.diagnosis import check_services
+from truemark.ops.sign_in_checks import sign_in_faults
 
 
 class Command(BaseCommand):
@@ -21,6 +22,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         with make_grader() as grader:
             findings = [*check_host(grader), *check_services(settings.TRUEMARK_DATA)]
+        findings += [Finding("Sign-in", False, fault, remedy) for fault, remedy in sign_in_faults()]
         width = max(len(finding.name) for finding in findings)
         for finding in findings:
             line = json.dumps(asdict(finding)) if options["json"] else self._describe(finding, width)

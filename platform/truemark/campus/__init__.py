@@ -1,0 +1,1 @@
+"""Signing in through OpenID Connect. Nothing loads it unless a provider is set up."""

@@ -1,0 +1,19 @@
+"""Whose sign-in link an instructor may hold. Whoever holds one can become that person."""
+
+from collections.abc import Collection
+
+from truemark.accounts.models import User
+
+
+def why_no_link(user: User, taught: Collection[int]) -> str:
+    """Empty if the instructor of the courses with the ids `taught` may have a link for `user`."""
+    # Inactive ones count too: they can be restored, and their work is kept.
+    places = user.memberships.all()
+    if not user.is_active:
+        return "The account is deactivated."
+    # A new TA's unused account is nobody's yet, and they must be invited somehow.
+    if user.is_superuser or (user.is_claimed and any(place.is_staff for place in places)):
+        return "The account belongs to a member of staff."
+    if not places or any(place.course_id not in taught for place in places):
+        return "The account also belongs to a course that you do not teach."
+    return ""

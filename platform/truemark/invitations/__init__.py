@@ -1,0 +1,1 @@
+"""Getting links to people: by mail, or through their instructor."""

@@ -1,0 +1,67 @@
+"""Copies what a course teaches. Students and their work never come along."""
+
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+
+from truemark.accounts.models import User
+from truemark.assignments.models import Item
+from truemark.bank.models import ImportReport, ImportSource, Outcome, Question
+from truemark.courses.models import STAFF_ROLES, Course, Membership, Role, Section
+from truemark.provisioning.dates import shifted
+
+
+def keep_from_start_up_import(course: Course) -> None:
+    """Or `serve` would sync the default course with its folder, and archive what was added here."""
+    ImportSource.objects.update_or_create(course=course, defaults={"directory": "the course's own pages"})
+
+
+@transaction.atomic
+def copy_questions(source: Course, target: Course) -> dict[int, Question]:
+    """The copies, by their originals' ids. A question whose id `target` already has is left alone."""
+    Course.objects.select_for_update(no_key=True).get(pk=target.pk)
+    wanted = source.questions.filter(archived=False).exclude(slug__in=target.questions.values("slug"))
+    copies = {}
+    for question in wanted.select_related("current"):
+        version = question.version
+        copy = Question.publish(target, version.load(), version.isolation, version.warnings)
+        report = {"question": copy, "outcome": Outcome.ADDED, "errors": [], "warnings": version.warnings}
+        ImportReport.objects.update_or_create(course=target, folder=copy.slug, defaults=report)
+        copies[question.pk] = copy
+    if copies:
+        keep_from_start_up_import(target)
+    return copies
+
+
+@transaction.atomic
+def copy_course(source: Course, owner: User, *, title: str, slug: str, days: int, with_staff: bool) -> Course:
+    course = Course.objects.create(
+        title=title,
+        slug=slug,
+        time_zone=source.time_zone,
+        late_days=source.late_days,
+        shows_practice=source.shows_practice,
+    )
+    Membership.objects.create(course=course, user=owner, role=Role.INSTRUCTOR)
+    sections = {old.pk: Section.objects.create(course=course, name=old.name) for old in source.sections.all()}
+    if with_staff:
+        for old in source.memberships.filter(active=True, role__in=STAFF_ROLES).exclude(user=owner):
+            new = course.memberships.create(user=old.user, role=old.role, is_limited=old.is_limited)
+            new.taught_sections.set(sections[section.pk] for section in old.taught_sections.all())
+    _copy_assignments(source, course, copy_questions(source, course), days)
+    return course
+
+
+def _copy_assignments(source: Course, course: Course, questions: dict[int, Question], days: int) -> None:
+    for each in source.assignments.all():
+        items = [item for item in each.items.all() if item.question_id in questions]
+        each.pk, each._state.adding, each.course = None, True, course
+        times = (each.opens_at, each.due_at, each.closes_at)
+        each.opens_at, each.due_at, each.closes_at = shifted(times, days, ZoneInfo(course.time_zone))
+        each.save()
+        Item.objects.bulk_create(
+            Item(
+                assignment=each, question=questions[old.question_id], position=old.position, points=old.points
+            )
+            for old in items
+        )

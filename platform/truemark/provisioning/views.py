@@ -1,0 +1,62 @@
+from datetime import date
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+
+from truemark.courses.access import courses_taught_by, instructor_view
+from truemark.courses.models import Course, Membership
+from truemark.provisioning import copying
+from truemark.provisioning.forms import CopyCourseForm, CopyQuestionsForm, UploadForm
+from truemark.provisioning.models import QuestionUpload
+from truemark.submissions.queue import enqueue
+
+
+@instructor_view
+def copy_course(request: HttpRequest, member: Membership) -> HttpResponse:
+    source = member.course
+    form = CopyCourseForm(
+        request.POST if request.method == "POST" else None,
+        old_first_day=_first_day(source),
+        initial={"title": source.title},
+    )
+    if form.is_valid():
+        chosen = {name: form.cleaned_data[name] for name in ("title", "slug", "with_staff")}
+        course = copying.copy_course(source, member.user, days=form.days, **chosen)
+        messages.success(request, "This is the copy. Check its dates against the new term’s holidays.")
+        return redirect("courses:settings", course.slug)
+    return render(request, "provisioning/copy_course.html", {"form": form, "course": source})
+
+
+def _first_day(course: Course) -> date | None:
+    rows = course.assignments.values_list("opens_at", "due_at", "closes_at")
+    return min((timezone.localdate(moment) for row in rows for moment in row if moment), default=None)
+
+
+@instructor_view
+def add_questions(request: HttpRequest, member: Membership) -> HttpResponse:
+    course = member.course
+    others = courses_taught_by(member.user).exclude(pk=course.pk)
+    is_copy = "source" in request.POST
+    copy = CopyQuestionsForm(request.POST if is_copy else None, courses=others)
+    upload = (
+        UploadForm(request.POST, request.FILES) if request.method == "POST" and not is_copy else UploadForm()
+    )
+    if copy.is_valid():
+        count = len(copying.copy_questions(copy.cleaned_data["source"], course))
+        messages.success(request, f"Questions copied: {count}.")
+        return redirect("bank:reports", course.slug)
+    if upload.is_valid():
+        name, content = upload.cleaned_data["file"]
+        enqueue(QuestionUpload.objects.create(course=course, name=name, content=content))
+        return redirect("provisioning:add_questions", course.slug)
+    uploads = list(course.question_uploads.defer("content").order_by("-pk")[:5])
+    context = {
+        "course": course,
+        "copy": copy if others else None,
+        "upload": upload,
+        "uploads": uploads,
+        "is_busy": not all(each.is_done for each in uploads),
+    }
+    return render(request, "provisioning/add_questions.html", context)

@@ -1,0 +1,71 @@
+"""OpenID Connect against a real provider on loopback."""
+
+import pytest
+from oidc_provider_mock import User, run_server_in_thread
+from playwright.sync_api import expect
+
+from testbed.site import Site, free_port
+
+PEOPLE = [
+    User(sub="kim", claims={"email": "kim@example.edu", "email_verified": True}),
+    User(sub="pretender", claims={"email": "kim@example.edu", "email_verified": False}),
+    User(sub="newcomer", claims={"email": "new@example.edu", "email_verified": True, "name": "Test New"}),
+]
+ROSTER = """
+from truemark.accounts.models import User
+from truemark.courses.models import Course, default_course
+kim = User.objects.create_user("kim", name="Test Kim", email="kim@example.edu", email_is_trusted=True)
+default_course().memberships.create(user=kim)
+Course.objects.update(join_code="code")
+"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with run_server_in_thread(user_claims=PEOPLE) as provider:
+        port = free_port()
+        environment = {
+            "TRUEMARK_URL": f"http://127.0.0.1:{port}",
+            "OIDC_ISSUER": f"http://localhost:{provider.server_port}",
+            "OIDC_CLIENT_ID": "truemark",
+            "OIDC_CLIENT_SECRET": "not-a-secret",
+        }
+        site = Site(tmp_path_factory.mktemp("site"), environment=environment)
+        site.start("--no-import", "--port", port, "--workers", 0, "--web-workers", 1)
+        try:
+            site.python(ROSTER)
+            yield site
+        finally:
+            site.stop()
+    assert "Internal Server Error" not in site.output, site.output
+
+
+def sign_in(page, subject, start="/sign-in/"):
+    # The provider's page names a style sheet on the internet.
+    page.route(
+        "https://**", lambda route: route.fulfill(body="", headers={"Access-Control-Allow-Origin": "*"})
+    )
+    page.goto(start)
+    page.get_by_role("link", name="Continue with your campus account").click()
+    page.locator(f"button[value={subject}]").click()
+
+
+def test_only_a_verified_email_enters_the_rosters_account(page, expected_errors):
+    expected_errors.extend(["403", "localhost"])
+    sign_in(page, "pretender")
+    expect(page.get_by_text("has not verified your email")).to_be_visible()
+    sign_in(page, "kim", "/profile/")
+    expect(page.get_by_label("Full name")).to_have_value("Test Kim")
+
+
+def test_a_newcomer_needs_the_join_link(page, expected_errors):
+    expected_errors.extend(["403", "localhost"])
+    sign_in(page, "newcomer")
+    expect(page.get_by_text("No account here is known")).to_be_visible()
+    sign_in(page, "newcomer", "/join/code/")
+    expect(page.get_by_role("navigation", name="Course")).to_be_visible()
+
+
+def test_an_answer_that_this_browser_did_not_ask_for_is_refused(page, expected_errors):
+    expected_errors.append("403")
+    assert page.goto("/campus/callback/?code=made-up&state=made-up").status == 403

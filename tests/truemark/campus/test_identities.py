@@ -1,0 +1,46 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.factories import make_user
+from truemark.campus.identities import Claims, Refused, account_for
+
+pytestmark = pytest.mark.django_db
+KIM = Claims("https://login.example.edu", "1", "Kim@example.edu", True, "Test Kim")
+
+
+@pytest.fixture
+def kim():
+    return make_user("kim", email="kim@example.edu", email_is_trusted=True)
+
+
+def test_later_sign_ins_go_by_issuer_and_subject(kim):
+    assert account_for(KIM) == account_for(replace(KIM, email="", email_is_verified=False)) == kim
+    for other in (replace(KIM, subject="2"), replace(KIM, issuer="https://other.example.edu", email="")):
+        with pytest.raises(Refused):
+            account_for(other)
+
+
+@pytest.mark.parametrize("change", [{"email_is_verified": False}, {"email": "\u212aim@example.edu"}])
+def test_an_unverified_or_look_alike_email_attaches_to_nothing(kim, change):
+    with pytest.raises(Refused):
+        account_for(replace(KIM, **change))
+
+
+def test_an_email_typed_at_sign_up_attracts_nobody():
+    make_user("stranger", email="kim@example.edu")
+    with pytest.raises(Refused):
+        account_for(KIM)
+
+
+def test_claims_are_not_pieced_together_from_two_answers():
+    token = {"iss": "i", "sub": "1", "email": "own@example.edu", "email_verified": True}
+    assert Claims.of(token, {"sub": "1", "email": "kim@example.edu"}).email == "own@example.edu"
+    assert not Claims.of(token | {"email_verified": "false"}, {}).email_is_verified
+    with pytest.raises(Refused):
+        Claims.of(token, {"sub": "2"})
+
+
+def test_without_a_provider_there_is_no_route_or_button(client):
+    assert client.get("/campus/").status_code == 404
+    assert "campus" not in client.get("/sign-in/").text
