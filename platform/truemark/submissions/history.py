@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from difflib import unified_diff
 from itertools import islice
 
+from django.db.models import QuerySet
+
 from truemark.prepared import prepared
 from truemark.submissions.feedback import Mark, mark_of
-from truemark.submissions.models import Kind, Submission, SubmissionQuerySet
+from truemark.submissions.models import Comment, Kind, Submission, SubmissionQuerySet
 
 # Comparing takes time that grows with the square of the length.
 MAX_COMPARED_LINES = 2000
@@ -19,6 +21,7 @@ class Entry:
     submission: Submission
     mark: Mark
     shows_language: bool
+    has_comments: bool
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,12 @@ class Changes:
 def history_of(user_id: int, question_id: int) -> list[Entry]:
     """Newest first. Runs are left out."""
     rows = _summaries(user_id, question_id, Kind.SUBMIT.value)
+    commented = {comment.submission_id for comment in _comments(user_id, question_id)} if rows else set()
     is_mixed = len({row.language for row in rows}) > 1
     return [
-        Entry(len(rows) - place, row, mark_of(row.status, row.reason, row.score), is_mixed)
+        Entry(
+            len(rows) - place, row, mark_of(row.status, row.reason, row.score), is_mixed, row.pk in commented
+        )
         for place, row in enumerate(rows)
     ]
 
@@ -67,6 +73,13 @@ def compare(before: str, after: str) -> list[Line] | None:
 def _summaries(user_id: int, question_id: int, kind: str) -> SubmissionQuerySet:
     submissions = Submission.objects.filter(user_id=user_id, question_id=question_id, kind=kind)
     return submissions.defer("source", "verdict")
+
+
+@prepared
+def _comments(user_id: int, question_id: int) -> QuerySet[Comment]:
+    return Comment.objects.filter(submission__user=user_id, submission__question=question_id).only(
+        "submission"
+    )
 
 
 def _submits(user_id: int, question_id: int) -> SubmissionQuerySet:
