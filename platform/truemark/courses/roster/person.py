@@ -70,6 +70,10 @@ def fault_in(field: str, value: str) -> str | None:
         return f"it is longer than {LONGEST[field]} characters. Shorten it."
     if "\ufffd" in value:
         return f"“{value}” has lost a letter. Type it again, or export the file as UTF-8."
+    if re.search(r"[\x00-\x1f\x7f-\x9f]", value):
+        return "it holds an invisible control character. Type it again."
+    if field == "username" and re.search(r"[ <>*]", value):
+        return f"“{value}” cannot be a username. Correct it, or leave it empty."
     if field == "email" and value:
         try:
             validate_email(value)

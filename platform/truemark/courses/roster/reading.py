@@ -47,7 +47,7 @@ def read_roster(data: bytes) -> Roster:
     faults: list[str] = []
     for line, row in list(zip(table.lines, table.rows, strict=True))[header.row + 1 :]:
         cells = [cell for cell in map(tidy, row) if cell]
-        if not cells or row == headings:
+        if row == headings or not any(letter.isalnum() for cell in cells for letter in cell):
             continue
         person = _person(header, row, line)
         if _is_canvas_heading(header, row, person):

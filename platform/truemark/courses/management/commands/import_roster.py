@@ -1,4 +1,6 @@
+import io
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -30,6 +32,8 @@ class Command(BaseCommand):
         add("--confirm-joined", action="store_true", help="accept matches on a self-chosen username or email")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can show every name.
         path: Path = options["file"]
         try:
             with path.open("rb") as file:
