@@ -1,22 +1,30 @@
 """Puts the routers together as version 1 of the API."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
+from truemark.api.course_calls import NOT_FOUND
 from truemark.api.errors import Refusal
 from truemark.api.incoming import Bearer
-from truemark.api.routers import executor, languages
+from truemark.api.routers import courses, executor, grades, languages, submissions
 
 # Swagger UI is left out: `reference` makes a page that needs no script and no inline style.
 api = NinjaAPI(title="Truemark API", version="1", urls_namespace="api-v1", auth=Bearer(), docs_url=None)
 api.add_router("", executor.router, tags=["Executor"])
 api.add_router("", languages.router, tags=["Executor"])
+for _router in (courses.router, submissions.router, grades.router):
+    api.add_router("", _router, tags=["Courses"])
 
 
 @api.exception_handler(Refusal)
 def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     return refusal.response()
+
+
+@api.exception_handler(Http404)
+def _not_found(request: HttpRequest, error: Http404) -> HttpResponse:
+    return Refusal(404, NOT_FOUND).response()
 
 
 @api.exception_handler(AuthenticationError)

@@ -1,14 +1,37 @@
-"""The gradebook as a CSV file that a spreadsheet opens as it is."""
+"""The gradebook as a CSV or xlsx file that a spreadsheet opens as it is."""
 
 import csv
 import io
 import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
+from openpyxl import Workbook
+from openpyxl.cell import Cell, WriteOnlyCell
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
+
+from truemark.courses.models import Membership
 from truemark.courses.templatetags.scores import points
-from truemark.gradebook.table import Table
+from truemark.gradebook.marks import (
+    Source,
+    published_parts,
+    questions_in,
+    students_of,
+    total_of,
+    whole,
+    with_grades,
+)
+
+EXCUSED = "Excused"
+PERSON_HEADINGS = ("Name", "Username", "Email", "Student ID", "Section")
+XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+Row = Sequence[str | float | None]
 
 # After a separator too: a spreadsheet that expects another one than ours starts a new cell there.
 _FORMULA_START = re.compile(r"""(^|[,;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])""")
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def as_text(value: str) -> str:
@@ -16,24 +39,86 @@ def as_text(value: str) -> str:
     return _FORMULA_START.sub(r"\1'", value)
 
 
-def to_csv(table: Table, *, decimal_comma: bool = False) -> bytes:
-    """Points for each student and question; empty where nothing was graded."""
+def number(value: float, decimal_comma: bool = False) -> str:
+    return points(value).replace(".", "," if decimal_comma else ".")
 
-    def number(value: float | None) -> str:
-        return "" if value is None else points(value).replace(".", "," if decimal_comma else ".")
 
+def person(member: Membership) -> tuple[str, ...]:
+    user = member.user
+    return user.name, user.username, user.email, member.student_id, str(member.section or "")
+
+
+def grade_rows(staff: Membership, *, by_question: bool, decimal_comma: bool = False) -> Iterator[Row]:
+    """The headings, then each student in reach. A cell is None where nothing was graded."""
+    parts = published_parts(staff.course)
+    sources: list[Source] = []
+    for part in parts:
+        sources += questions_in(part) if by_question else []
+        # An assignment's own override shows in none of its questions.
+        if part.assignment or not by_question:
+            sources.append(whole(part))
+    sources.append(total_of(parts))
+    yield [*PERSON_HEADINGS, *(_heading(source, decimal_comma) for source in sources), "Possible", "Percent"]
+    for member, grade in with_grades(staff.course, list(students_of(staff)), parts):
+        marks = (source.mark(grade) for source in sources)
+        percent = round(100 * grade.points / grade.possible, 2) if grade.possible else None
+        cells = (EXCUSED if mark.is_excused else mark.points for mark in marks)
+        yield [*person(member), *cells, grade.possible, percent]
+
+
+def _heading(source: Source, decimal_comma: bool) -> str:
+    part, note = source.part, number(source.worth, decimal_comma)
+    if (
+        part
+        and not source.worth
+        and source.position is not None
+        and part.questions[source.position][0].archived
+    ):
+        note = "archived"
+    elif part and not part.is_in_total:
+        note += " not in total"
+    return f"{source.title} ({note})"
+
+
+def csv_cells(row: Row, decimal_comma: bool = False) -> list[str]:
+    return [
+        "" if cell is None else as_text(cell) if isinstance(cell, str) else number(cell, decimal_comma)
+        for cell in row
+    ]
+
+
+def to_csv(rows: Iterable[Row], *, decimal_comma: bool = False) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file, delimiter=";" if decimal_comma else ",")
-    headings = [
-        f"{question.slug} ({'archived' if question.archived else number(question.version.points)})"
-        for question in table.questions
-    ]
-    total = f"Total ({number(table.possible)})"
-    writer.writerow(["Name", "Username", "Email", "Student ID", "Section", *map(as_text, headings), total])
-    for row in table.students:
-        member, user = row.member, row.member.user
-        person = (user.name, user.username, user.email, member.student_id, str(member.section or ""))
-        scores = (*(cell.points for cell in row.cells), row.total)
-        writer.writerow([*map(as_text, person), *map(number, scores)])
+    writer.writerows(csv_cells(row, decimal_comma) for row in rows)
     # Excel reads UTF-8 only after a byte order mark.
     return file.getvalue().encode("utf-8-sig")
+
+
+def set_text(cell: Cell, text: str) -> None:
+    """Typed as text, so that it is no formula and keeps its zeros, even after someone edits the cell."""
+    cell.value = _NOT_IN_XML.sub("\ufffd", text)
+    cell.data_type, cell.number_format = "s", "@"
+
+
+def to_xlsx(rows: Iterator[Row]) -> bytes:
+    book = Workbook(write_only=True)
+    sheet: Any = book.create_sheet("Grades")
+
+    def text(value: str) -> Cell:
+        cell = WriteOnlyCell(sheet)
+        set_text(cell, value)
+        return cell
+
+    headings = [text(str(heading)) for heading in next(rows)]
+    for at, cell in enumerate(headings, 1):
+        cell.font = Font(bold=True)
+        least = 26 if cell.value in ("Name", "Email") else 12
+        sheet.column_dimensions[get_column_letter(at)].width = min(max(len(str(cell.value)) + 2, least), 40)
+    sheet.freeze_panes = "B2"
+    sheet.append(headings)
+    for row in rows:
+        sheet.append([(text(cell) if cell else None) if isinstance(cell, str) else cell for cell in row])
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()

@@ -1,0 +1,124 @@
+"""The shapes of courses, questions, submissions and grades."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+
+class Course(BaseModel):
+    slug: str
+    title: str
+    time_zone: str
+    role: Literal["instructor", "ta", "student"] = Field(description="Yours.")
+
+
+class Question(BaseModel):
+    slug: str
+    title: str
+    type: Literal["code", "io"]
+    languages: list[str]
+    tags: list[str]
+    archived: bool = Field(description="Only staff see archived questions.")
+
+
+class Sample(BaseModel):
+    name: str
+    input: str
+    expected: str
+
+
+class QuestionDetail(Question):
+    statement: str = Field(description="Markdown.")
+    starters: dict[str, str] = Field(description="The code that the editor opens with, by language.")
+    samples: list[Sample] = Field(description="The visible cases of an `io` question.")
+    time_limit: float = Field(description="CPU seconds.")
+    memory_limit: int = Field(description="Megabytes.")
+
+
+class Work(BaseModel):
+    code: str
+    language: str = Field("", description="One of the question's languages. Left out, its usual one.")
+    kind: Literal["submit", "run"] = Field("submit", description="A run tries the visible tests, ungraded.")
+    key: str = Field(
+        "",
+        max_length=64,
+        description="Sent again with the same key, the same work makes no second submission.",
+    )
+
+
+class Submission(BaseModel):
+    id: int
+    url: str
+    username: str
+    question: str
+    kind: Literal["submit", "run"]
+    language: str
+    received_at: datetime
+    state: str = Field(description="`queued`, `running` or `done`.")
+    status: str | None = Field(description="Once done: `success`, `failed` or `error`.")
+    score: float | None = Field(description="From 0 to 1, before any penalty.")
+
+
+class SubmissionDetail(Submission):
+    code: str
+    verdict: dict[str, Any] | None = Field(
+        description="Once done: the verdict, as much as you may see of it."
+    )
+
+
+class QuestionGrade(BaseModel):
+    question: str
+    points: float
+    possible: float
+    excused: bool
+    overridden: bool
+    attempts_used: int
+    pending: int = Field(description="Submissions that wait to be graded.")
+    submission: int | None = Field(description="The one that counts.")
+    days_late: int
+    penalty: float = Field(description="The share taken off, from 0 to 1.")
+
+
+class AssignmentGrade(BaseModel):
+    id: int | None = Field(description="`null` for the questions that are in no assignment.")
+    title: str
+    points: float
+    possible: float
+    in_total: bool
+    excused: bool
+    overridden: bool
+    late_days_spent: int
+    questions: list[QuestionGrade]
+
+
+class Grade(BaseModel):
+    username: str
+    name: str
+    student_id: str
+    section: str
+    points: float
+    possible: float
+    late_days_left: int
+    assignments: list[AssignmentGrade]
+
+
+class Page(BaseModel):
+    count: int = Field(description="On all pages together.")
+    next: str | None = Field(description="The address of the next page.")
+
+
+class Courses(Page):
+    items: list[Course]
+
+
+class Questions(Page):
+    items: list[Question]
+
+
+class Submissions(Page):
+    items: list[Submission]
+
+
+class Grades(Page):
+    items: list[Grade]

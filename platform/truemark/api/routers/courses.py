@@ -1,0 +1,73 @@
+"""Courses and their questions."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from django.http import HttpRequest
+from ninja import Router
+from ninja.params.functions import Query
+
+from truemark.api import course_schemas as shapes
+from truemark.api.course_calls import CourseSlug, Paging, QuestionSlug, documented, member_of, page_of, reader
+from truemark.assignments.access import question_or_404, visible_questions
+from truemark.bank.models import Question
+from truemark.courses.access import courses_of
+from truemark.courses.models import Course, Role
+
+router = Router()
+
+
+@router.get(
+    "/courses",
+    summary="List your courses",
+    operation_id="list_courses",
+    **documented({200: (shapes.Courses, "In order of title.")}),
+)
+def list_courses(request: HttpRequest, paging: Annotated[Paging, Query()]) -> dict[str, Any]:
+    """Each with your role in it."""
+    user = reader(request)
+    roles = dict(user.memberships.filter(active=True).values_list("course", "role"))
+
+    def shown(course: Course) -> shapes.Course:
+        fields = {"role": roles.get(course.pk, Role.INSTRUCTOR.value), **vars(course)}
+        return shapes.Course.model_validate(fields)
+
+    return page_of(request, paging, courses_of(user), lambda courses: map(shown, courses))
+
+
+@router.get(
+    "/courses/{course}/questions",
+    summary="List questions",
+    operation_id="list_questions",
+    **documented({200: (shapes.Questions, "In order of slug.")}),
+)
+def list_questions(
+    request: HttpRequest, course: CourseSlug, paging: Annotated[Paging, Query()]
+) -> dict[str, Any]:
+    """A student gets none of an assignment that has not opened, or whose clock they have not started."""
+    questions = visible_questions(member_of(reader(request), course), archived_for_staff=True)
+    return page_of(request, paging, questions, lambda found: map(_summary, found))
+
+
+@router.get(
+    "/courses/{course}/questions/{question}",
+    summary="Read a question",
+    operation_id="get_question",
+    **documented({200: (shapes.QuestionDetail, "What its page shows.")}),
+)
+def get_question(request: HttpRequest, course: CourseSlug, question: QuestionSlug) -> dict[str, Any]:
+    """Solutions and tests are given to nobody."""
+    found = question_or_404(member_of(reader(request), course), question)
+    content = found.version.load()
+    return _summary(found) | {
+        "statement": content.statement,
+        "starters": {language: content.starter_for(language) for language in content.languages},
+        "samples": [asdict(case) for case in content.samples],
+        "time_limit": content.time_limit,
+        "memory_limit": content.memory_limit,
+    }
+
+
+def _summary(question: Question) -> dict[str, Any]:
+    listed = {name: getattr(question.version, name) for name in ("title", "type", "languages", "tags")}
+    return {"slug": question.slug, "archived": question.archived, **listed}

@@ -1,0 +1,92 @@
+from collections.abc import Collection, Iterator
+from typing import Annotated, Any
+
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Router
+from ninja.params.functions import Query
+from pydantic import Field
+
+from truemark.accounts.usernames import canonical_username
+from truemark.api import course_schemas as shapes
+from truemark.api.course_calls import TEXT, CourseSlug, Paging, documented, member_of, page_of, reader
+from truemark.assignments.access import reachable_questions, viewer
+from truemark.assignments.scoring import AssignmentGrade
+from truemark.courses.models import Membership
+from truemark.gradebook.grades import Part
+from truemark.gradebook.marks import published_parts, students_of, with_grades
+
+router = Router()
+
+
+class GradeFilters(Paging):
+    username: str = Field("", pattern=TEXT, description="Only this student's.")
+
+
+@router.get(
+    "/courses/{course}/grades",
+    summary="List grades",
+    operation_id="list_grades",
+    **documented({200: (shapes.Grades, "One item for each student, in order of name.")}),
+)
+def list_grades(
+    request: HttpRequest, course: CourseSlug, filters: Annotated[GradeFilters, Query()]
+) -> dict[str, Any]:
+    """The gradebook's numbers. A student gets their own, and a limited assistant those of their sections."""
+    member = member_of(reader(request), course)
+    students = students_of(member)
+    if filters.username:
+        students = students.filter(user__username=canonical_username(filters.username))
+    parts, now = published_parts(member.course), timezone.now()
+    reachable = set(reachable_questions(*viewer(member)).values_list("pk", flat=True))
+    shown = [
+        part
+        for part in parts
+        if member.is_staff
+        or (part.assignment.terms.opens_at <= now if part.assignment else member.course.shows_practice)
+    ]
+
+    def show(page: list[Membership]) -> Iterator[shapes.Grade]:
+        for student, grade in with_grades(member.course, page, parts):
+            yield shapes.Grade(
+                username=student.user.username,
+                name=student.user.name,
+                student_id=student.student_id,
+                section=str(student.section or ""),
+                points=grade.points,
+                possible=grade.possible,
+                late_days_left=grade.late_days_left,
+                assignments=[_assignment(part, grade.assignments[part.id], reachable) for part in shown],
+            )
+
+    return page_of(request, filters, students, show)
+
+
+def _assignment(part: Part, grade: AssignmentGrade, reachable: Collection[int]) -> shapes.AssignmentGrade:
+    questions = [
+        shapes.QuestionGrade(
+            question=question.slug,
+            points=found.points,
+            possible=found.possible,
+            excused=found.is_excused,
+            overridden=found.ruling is not None and not found.is_excused,
+            attempts_used=found.attempts_used,
+            pending=found.pending,
+            submission=found.counted.id if found.counted else None,
+            days_late=found.days_late,
+            penalty=found.penalty,
+        )
+        for (question, _), found in zip(part.questions, grade.questions, strict=True)
+        if question.pk in reachable
+    ]
+    return shapes.AssignmentGrade(
+        id=part.id,
+        title=part.title,
+        points=grade.points,
+        possible=grade.possible,
+        in_total=grade.is_in_total,
+        excused=grade.is_excused,
+        overridden=grade.ruling is not None and not grade.is_excused,
+        late_days_spent=grade.late_days_spent,
+        questions=questions,
+    )

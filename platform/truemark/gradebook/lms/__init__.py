@@ -1,0 +1,1 @@
+"""Fills our grades into a gradebook file that another system made."""

@@ -1,0 +1,95 @@
+"""Grades as the cells of a sheet: what every export is made of."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from truemark.assignments.scoring import AssignmentGrade, CourseGrade, QuestionGrade
+from truemark.courses.access import members_in_reach
+from truemark.courses.models import Course, Membership, Role
+from truemark.gradebook.grades import Part, grades_of, parts_of
+
+# Only so many students' submissions are in memory at once.
+_BATCH = 200
+
+
+class Mark(NamedTuple):
+    points: float | None
+    """None where there is no grade, or it is excused."""
+    possible: float
+    is_excused: bool = False
+
+
+@dataclass(frozen=True)
+class Source:
+    """The total, an assignment (with `part`), or one of its questions (with `position` too)."""
+
+    title: str
+    worth: float
+    part: Part | None = None
+    position: int | None = None
+
+    @property
+    def key(self) -> str:
+        if self.part is None:
+            return "total"
+        if self.position is None:
+            return f"assignment-{self.part.id or 0}"
+        return f"question-{self.part.questions[self.position][0].pk}"
+
+    def mark(self, grade: CourseGrade, zero_if_due_before: datetime | None = None) -> Mark:
+        """Work that waits to be graded is never taken for missing."""
+        if self.part is None:
+            counted = [found for found in grade.assignments.values() if found.is_in_total]
+            if counted and all(found.is_excused for found in counted):
+                return Mark(None, 0, is_excused=True)
+            return Mark(grade.points, grade.possible)
+        assignment = grade.assignments[self.part.id]
+        own: AssignmentGrade | QuestionGrade = assignment
+        questions = assignment.questions
+        if self.position is not None:
+            own = questions[self.position]
+            questions = (own,)
+        if assignment.is_excused or own.is_excused:
+            return Mark(None, 0, is_excused=True)
+        if own.ruling or any(found.counted or (found.ruling and not found.is_excused) for found in questions):
+            return Mark(own.points, own.possible)
+        is_due = zero_if_due_before is not None and assignment.terms.due_at < zero_if_due_before
+        return Mark(0.0 if is_due and not any(found.pending for found in questions) else None, own.possible)
+
+
+def is_draft(part: Part) -> bool:
+    return part.assignment is not None and part.assignment.opens_at is None
+
+
+def published_parts(course: Course) -> list[Part]:
+    return [part for part in parts_of(course) if not is_draft(part)]
+
+
+def whole(part: Part) -> Source:
+    return Source(part.title, sum(worth for _, worth in part.questions), part)
+
+
+def questions_in(part: Part) -> list[Source]:
+    return [Source(question.slug, worth, part, at) for at, (question, worth) in enumerate(part.questions)]
+
+
+def total_of(parts: Sequence[Part]) -> Source:
+    return Source("Total", sum(whole(part).worth for part in parts if part.is_in_total))
+
+
+def students_of(member: Membership) -> QuerySet[Membership]:
+    students = members_in_reach(member).filter(role=Role.STUDENT, active=True)
+    return students.order_by("user__name", "user__username")
+
+
+def with_grades(
+    course: Course, members: Sequence[Membership], parts: Sequence[Part]
+) -> Iterator[tuple[Membership, CourseGrade]]:
+    for start in range(0, len(members), _BATCH):
+        batch = members[start : start + _BATCH]
+        grades = grades_of(course, batch, parts)
+        yield from ((member, grades[member.user_id]) for member in batch)
