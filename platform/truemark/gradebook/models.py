@@ -6,8 +6,8 @@ from truemark.accounts.models import User
 from truemark.assignments.models import Assignment
 from truemark.assignments.scoring import Ruling
 from truemark.bank.models import Question
-from truemark.gradebook.regrades import models as regrade_models  # noqa: F401  Django finds models by import.
 from truemark.courses.models import Course
+from truemark.gradebook.regrades import models as regrade_models  # noqa: F401  Django finds models by import.
 
 
 class Override(models.Model):

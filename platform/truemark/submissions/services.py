@@ -16,8 +16,7 @@ from truemark.assignments.access import reachable_questions, reveals_hidden_test
 from truemark.bank.languages import shown_language
 from truemark.bank.models import Question
 from truemark.courses.access import members_in_reach
-from truemark.courses.access import members_in_reach
-from truemark.courses.models import Membership, Role
+from truemark.courses.models import Membership
 from truemark.prepared import prepared
 from truemark.submissions import queue
 from truemark.submissions.admission import admission
@@ -125,8 +124,6 @@ def submission_or_404(member: Membership, pk: int) -> Submission:
     if not (found := _submission(*viewer(member), pk)):
         raise Http404
     if member.is_limited and not members_in_reach(member).filter(user=found[0].user_id).exists():
-        raise Http404
-    if member.role == Role.TA and not members_in_reach(member).filter(user=found[0].user_id).exists():
         raise Http404
     return found[0]
 
