@@ -38,7 +38,7 @@ class PersonForm(forms.Form):
 
     def clean(self) -> None:
         values = self.cleaned_data
-        others = self.course.memberships.exclude(pk=self.member.pk if self.member else None)
+        others = self.course.memberships.exclude(pk=self.member.pk if self.member else 0)
         for field, stored in MEMBER_FIELDS.items():
             text = tidy(values.get(field, ""))
             values[field] = text if field == "student_id" else text.lower()
@@ -91,7 +91,7 @@ class SectionForm(forms.Form):
 
     def __init__(self, data: Any, course: Course, section: Section | None = None) -> None:
         super().__init__(data, initial={"name": section.name} if section else None)
-        self.others = course.sections.exclude(pk=section.pk if section else None)
+        self.others = course.sections.exclude(pk=section.pk if section else 0)
 
     def clean_name(self) -> str:
         name = tidy(self.cleaned_data["name"])

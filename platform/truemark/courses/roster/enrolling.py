@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
+from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.db.models import Exists, OuterRef
@@ -65,6 +66,12 @@ def _member(membership: Membership, is_shared: bool) -> Member:
 
 def _accounts_outside(course: Course) -> dict[str, int]:
     users = User.objects.filter(email_is_trusted=True, is_active=True).exclude(memberships__course=course)
+    if not settings.TRUEMARK_SENDS_MAIL and not all(settings.TRUEMARK_OIDC.values()):
+        # Neither of two instructors may hold a shared account's invitation, so nobody could open it.
+        instructors = course.memberships.filter(role=Role.INSTRUCTOR, active=True).values("user")
+        taught = Membership.objects.filter(user__in=instructors, role=Role.INSTRUCTOR, active=True)
+        foreign = Membership.objects.exclude(course__in=taught.values("course"))
+        users = users.exclude(last_login=None, pk__in=foreign.values("user"))
     pairs = list(users.exclude(email="").values_list(Lower("email"), "pk"))
     owners = Counter(email for email, _ in pairs)
     return {email: user_id for email, user_id in pairs if owners[email] == 1}

@@ -158,7 +158,8 @@ def _with_lost_zeros(person: Person, index: Mapping[Key, list[Member]]) -> list[
 def _is_someone_else(person: Person, member: Member) -> bool:
     """One identifier agrees, but another and the name do not: most likely a slip in the file."""
     known = dict(member.listed.keys)
-    contradicted = any(known.get(field, value) != value for field, value in person.keys)
+    agrees = [known[field] == value for field, value in person.keys if field in known]
+    contradicted = agrees.count(False) >= max(1, agrees.count(True))
     return contradicted and bool(person.name) and folded(person.name) != folded(member.listed.name)
 
 

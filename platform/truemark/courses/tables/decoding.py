@@ -56,7 +56,7 @@ def _likelihood(data: bytes, encoding: str) -> int:
     text = f"  {data.decode(encoding, 'replace')} "
     score = 0
     for found in re.finditer(r"[^\x00-\x7f]", text):
-        before, letter, after = text[found.start() - 1 : found.end() + 1]
+        before, letter, after = text[found.start() - 1], found[0], text[found.end()]
         if letter == "\ufffd":
             score -= 20
         elif letter in "’\xa0–—" and encoding.startswith("cp12"):
