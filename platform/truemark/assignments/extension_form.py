@@ -54,7 +54,8 @@ class ExtensionForm(forms.Form):
             user = student.user
             for text in filter(None, (user.name, user.username, user.email, student.student_id)):
                 known[_words(text)].add(student)
-        found, problems = [], []
+        found: list[Membership] = []
+        problems = []
         for line in filter(_words, self.cleaned_data["names"].splitlines()):
             # "Example, Ada" is one person; a line that names nobody may be a list of several.
             for name in [line] if _words(line) in known else filter(_words, re.split("[,;\t]", line)):

@@ -74,7 +74,11 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(data, instance=assignment)
         self.fields["counts"].required = False
         budget = assignment.course.late_days
-        self.fields["most_late_days"].help_text = f"Of the {budget} that the course gives each student."
+        self.fields["most_late_days"].help_text = (
+            f"Of the {budget} that the course gives each student."
+            if budget
+            else "The course's settings give students none yet."
+        )
         self.initial["is_draft"] = bool(assignment.pk) and assignment.opens_at is None
         for name in ("penalty_percent_per_day", "most_penalty_percent"):
             self.initial[name] = f"{self.initial[name]:g}"

@@ -89,11 +89,6 @@ class Submission(LeasedJob):
         """With hidden tests and staff notes. None until graded."""
         return None if self.verdict is None else Verdict.from_json(self.verdict)
 
-    @property
-    def student_verdict(self) -> Verdict | None:
-        verdict = self.staff_verdict
-        return None if verdict is None else verdict.for_student()
-
     def perform(self, grader: "Grader") -> dict[str, Any]:
         # `load` is cached by id and digest, so the rest of the version's row is not needed.
         [(digest,)] = fetch(

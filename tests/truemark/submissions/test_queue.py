@@ -122,7 +122,7 @@ def test_a_lasting_fault_costs_no_attempt_and_is_told_to_staff_alone(waiting):
     waiting.refresh_from_db()
     assert (waiting.reason, waiting.tries) == ("system_error", MAX_TRIES)
     assert "ZeroDivisionError" in waiting.staff_verdict.staff_notes
-    assert "ZeroDivisionError" not in str(waiting.student_verdict)
+    assert "ZeroDivisionError" not in str(waiting.staff_verdict.for_student())
     assert not Submission.objects.attempts()
 
 

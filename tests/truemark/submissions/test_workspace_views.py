@@ -154,6 +154,17 @@ def test_a_stale_editor_is_told_of_the_newer_draft(client, room):
     assert Draft.objects.get().source == "second"
 
 
+def test_a_submit_carries_the_draft_but_never_over_a_newer_one(client, room):
+    def send(code, revision):
+        fields = {"action": "submit", "code": code, "key": code, "revision": revision}
+        return client.post(url("send", "add"), fields).json()["draft"]
+
+    first = send("first", "")["revision"]
+    save(client, "second", first)
+    assert send("stale", first)["conflict"]["code"] == "second"
+    assert (Draft.objects.get().source, Submission.objects.count()) == ("second", 2)
+
+
 def test_a_page_left_open_does_not_save_under_the_next_persons_name(client, room):
     assert save(client, CODE, headers={"X-Truemark-User": str(room.other_student.pk)}).status_code == 401
     assert not Draft.objects.exists()

@@ -32,7 +32,7 @@ picker.addEventListener("click", ({ target }) => {
   // The neighbour moves, so that the button keeps the focus.
   if (target.dataset.move === "up" && row.previousElementSibling) row.after(row.previousElementSibling);
   if (target.dataset.move === "down" && row.nextElementSibling) row.before(row.nextElementSibling);
-  count(`Now number ${[...chosen.children].indexOf(row) + 1} of `);
+  count(`Moved to place ${[...chosen.children].indexOf(row) + 1} · `);
 });
 
 count();
