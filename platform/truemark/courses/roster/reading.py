@@ -114,6 +114,8 @@ def _is_note(cells: list[str], person: Person) -> bool:
     """A footer, a total or a subheading."""
     if any("@" in cell and " " not in cell for cell in cells):
         return False
+    if len(cells) == 1 and not (person.name or person.keys):
+        return True
     first = folded(cells[0])
     only_figures_follow = not any(letter.isalpha() for cell in cells[1:] for letter in cell)
     if SUMMARY.fullmatch(first):
