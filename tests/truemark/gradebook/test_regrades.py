@@ -20,7 +20,7 @@ from truemark.gradebook.grades import grades_of, parts_of
 from truemark.gradebook.models import Override
 from truemark.gradebook.regrades import actions
 from truemark.gradebook.regrades.models import RegradeRun
-from truemark.gradebook.regrades.preview import outdated_counts, plan_of, progress_of
+from truemark.gradebook.regrades.preview import changed_question_count, outdated_counts, plan_of, progress_of
 from truemark.gradebook.regrades.rules import Pair, scores_to_take
 from truemark.submissions import queue
 from truemark.submissions.leases import Priority, State
@@ -82,10 +82,10 @@ def test_only_raises_lowers_nobody(room, only_raises, lowered_to):
     submit(room, HALF, "a")
     submit(room, FULL, "b", room.other_student)
     regrade = regrade_with(room, a=FULL, b=ZERO)
-    assert outdated_counts(room.course) == {room.question.pk: 2}
+    assert (outdated_counts(room.course), changed_question_count(room.course)) == ({room.question.pk: 2}, 1)
     actions.apply(room.boss, regrade, only_raises=only_raises)
     assert (grade(room).points, grade(room, room.other_student).points) == (10, lowered_to)
-    assert outdated_counts(room.course) == {}
+    assert (outdated_counts(room.course), changed_question_count(room.course)) == ({}, 0)
 
 
 def test_a_raise_that_would_draw_a_late_day_from_better_use_is_left_out(room):

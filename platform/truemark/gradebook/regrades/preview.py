@@ -7,7 +7,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q
 
 from grading.verdict import OUR_FAULTS
 from truemark.assignments.scoring import CourseGrade
-from truemark.bank.models import Question
+from truemark.bank.models import Question, QuestionVersion
 from truemark.courses.models import Course
 from truemark.gradebook.grades import grades_of, parts_of
 from truemark.gradebook.regrades.models import Regrade, RegradeEntry, Stage
@@ -109,13 +109,26 @@ def _standing(grade: CourseGrade, question_id: int) -> tuple[float, float, bool]
 
 def outdated_counts(course: Course, question: Question | None = None) -> dict[int, int]:
     """By question id: Submits from an older version or that we failed to grade, which no regrade has settled."""
+    submits = Submission.objects.filter(
+        Q(question=question) if question else Q(question__course=course), kind=Kind.SUBMIT
+    )
+    outdated = submits.filter(~Q(version=F("question__current")) | Q(reason__in=sorted(OUR_FAULTS)))
+    return dict(outdated.filter(~_is_settled()).values_list("question").annotate(count=Count("pk")))
+
+
+def changed_question_count(course: Course) -> int:
+    """Those with unsettled Submits from an older version. It reads no others, so the gradebook can afford it."""
+    older = QuestionVersion.objects.filter(question__course=course).exclude(pk=F("question__current"))
+    submits = Submission.objects.filter(
+        version__in=list(older.values_list("pk", flat=True)), kind=Kind.SUBMIT
+    )
+    return submits.filter(~_is_settled()).order_by().values("question").distinct().count()
+
+
+def _is_settled() -> Exists:
     settled = RegradeEntry.objects.filter(
         submission=OuterRef("pk"),
         regrade__stage=Stage.APPLIED,
         regrade__version=OuterRef("question__current"),
     )
-    submits = Submission.objects.filter(
-        Q(question=question) if question else Q(question__course=course), kind=Kind.SUBMIT
-    )
-    outdated = submits.filter(~Q(version=F("question__current")) | Q(reason__in=sorted(OUR_FAULTS)))
-    return dict(outdated.filter(~Exists(settled)).values_list("question").annotate(count=Count("pk")))
+    return Exists(settled)

@@ -2,14 +2,14 @@ from django import template
 
 from truemark.bank.models import Question
 from truemark.courses.models import Course
-from truemark.gradebook.regrades.preview import outdated_counts
+from truemark.gradebook.regrades.preview import changed_question_count, outdated_counts
 
 register = template.Library()
 
 
 @register.simple_tag
 def outdated_questions(course: Course) -> int:
-    return len(outdated_counts(course))
+    return changed_question_count(course)
 
 
 @register.simple_tag
