@@ -9,7 +9,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import fairness, grades, growth, latency, rush
+from benchmarks import fairness, gradebook, grades, growth, latency, rush
 from benchmarks.figures import HEADING, Figure, WrongResult
 from truemark.ops.processes import StartError
 
@@ -24,6 +24,8 @@ BENCHMARKS: dict[str, Callable[[Path, bool], Iterator[Figure]]] = {
     "inputs": grades.inputs,
     "imports": growth.imports,
     "memory": growth.memory,
+    "gradebook": gradebook.gradebook,
+    "tenfold-gradebook": gradebook.tenfold_gradebook,
 }
 
 

@@ -94,7 +94,8 @@ def test_chosen_theme_outlasts_a_reload(new_page):
 def test_student_joins_by_the_copied_link_and_signs_out(new_page, paths, assert_accessible):
     teacher = new_page(permissions=["clipboard-read", "clipboard-write"])
     sign_in(teacher)
-    teacher.get_by_role("link", name="Invite").click()
+    teacher.get_by_role("link", name="People").click()
+    teacher.get_by_role("link", name="Invite", exact=True).click()
     teacher.get_by_role("button", name="Copy").click()
     expect(teacher.get_by_role("button", name="Copied")).to_be_visible()
 

@@ -48,12 +48,12 @@ def test_another_course_is_no_way_in(client, room, ids, page):
 
 @pytest.mark.parametrize(
     ("who", "links"),
-    [("student", []), ("ta", ["Gradebook", "Imports"]), ("instructor", ["Gradebook", "Imports", "Invite"])],
+    [("student", []), ("ta", ["Gradebook", "Imports"]), ("instructor", ["Gradebook", "Imports", "Settings"])],
 )
 def test_navigation_follows_the_role(client, room, who, links):
     client.force_login(getattr(room, who))
     page = client.get("/c/cs1/").text
-    assert [link for link in ("Gradebook", "Imports", "Invite") if f">{link}</a>" in page] == links
+    assert [link for link in ("Gradebook", "Imports", "Settings") if f">{link}</a>" in page] == links
 
 
 def test_missing_page_is_explained_under_the_content_policy(client, db):

@@ -111,8 +111,8 @@ def sorted_rows(rows: Sequence[Row], sort: str, columns: Sequence[Column]) -> li
     return ordered
 
 
-def mean_points(column: Column, rows: Sequence[Row]) -> float | None:
-    """Of those who have points there."""
-    marks = (row.marks[column.place] for row in rows)
-    points = [mark.points for mark in marks if mark.has_points]
-    return fmean(points) if points else None
+def mean_points(columns: Sequence[Column], rows: Sequence[Row]) -> list[float | None]:
+    """For each column, of those who have points there."""
+    table = [row.marks.points() for row in rows]
+    given = ([points for line in table if (points := line[column.place]) is not None] for column in columns)
+    return [fmean(points) if points else None for points in given]

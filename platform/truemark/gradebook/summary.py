@@ -52,6 +52,14 @@ class Marks:
     def __getitem__(self, place: int) -> Mark:
         return Mark._make(_PACKED.unpack_from(self.packed, place * _PACKED.size))
 
+    def points(self) -> list[float | None]:
+        """At every place; None where `has_points` is false. Quicker than reading each mark."""
+        scored, excused = Flag.SCORED | Flag.OVERRIDDEN, int(Flag.EXCUSED)
+        return [
+            points if flags & scored and (possible or points or not flags & excused) else None
+            for points, possible, _, _, flags in _PACKED.iter_unpack(self.packed)
+        ]
+
     @classmethod
     def of(cls, grade: CourseGrade, common_terms: Sequence[Terms]) -> "Marks":
         marks: list[Mark] = []

@@ -8,7 +8,7 @@ from grading.verdict import Status
 from truemark.accounts.models import User
 from truemark.courses.models import Course
 from truemark.submissions.leases import State
-from truemark.submissions.models import Submission, SubmissionQuerySet
+from truemark.submissions.models import Submission
 
 
 @dataclass(frozen=True)
@@ -25,19 +25,10 @@ def progress_of(user: User, course: Course) -> dict[int, Progress]:
     """By question id, for the questions that the user has attempted since their assignment opened."""
     opens_at = "question__item__assignment__opens_at"
     in_time = Q((opens_at, None)) | Q(received_at__gte=F(opens_at))
-    found = _summarise(Submission.objects.filter(in_time, user=user, question__course=course))
-    return {question_id: progress for (_, question_id), progress in found.items()}
-
-
-def course_progress(course: Course) -> dict[tuple[int, int], Progress]:
-    """By user id and question id, in one query."""
-    return _summarise(Submission.objects.filter(question__course=course))
-
-
-def _summarise(submissions: SubmissionQuerySet) -> dict[tuple[int, int], Progress]:
     rows = (
-        submissions.for_grade()
-        .values_list("user_id", "question_id")
+        Submission.objects.filter(in_time, user=user, question__course=course)
+        .for_grade()
+        .values_list("question_id")
         .annotate(
             attempts=Count("id", filter=Q(is_recovered=False)),
             best=Max("score"),
@@ -46,6 +37,6 @@ def _summarise(submissions: SubmissionQuerySet) -> dict[tuple[int, int], Progres
         )
     )
     return {
-        (user_id, question_id): Progress(attempts, best, successes > 0, pending)
-        for user_id, question_id, attempts, best, successes, pending in rows
+        question_id: Progress(attempts, best, successes > 0, pending)
+        for question_id, attempts, best, successes, pending in rows
     }

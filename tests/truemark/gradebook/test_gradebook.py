@@ -105,11 +105,12 @@ def test_each_state_finds_its_students(client, room, view):
     late, waiting, excused, overridden, extended, _ = (
         make_member(room.course, state, active=state != "dropped") for state in states
     )
-    make_submission(late, room.question, make_verdict(True))
+    make_submission(late, room.question, make_verdict(True), received_at=days(-0.5))
     make_submission(waiting, room.question)
     Override.objects.create(user=excused, assignment=lab, reason="Ill", author=room.ta)
     Override.objects.create(user=overridden, question=room.question, points=3, reason="Oral", author=room.ta)
     Extension.objects.create(assignment=lab, user=extended, due_at=days(1))
+    assert client.get(INDEX + "?" + view.format(lab.pk)).context["means"] == [6, 6]
     for state, who in {"missing": "other-student", **{state: state for state in states}}.items():
         assert list(totals(client, f"?state={state}{view.format(lab.pk)}")) == [who]
 
@@ -213,6 +214,15 @@ def test_limited_ta_stays_within_their_sections(client, room):
     for page in ("{}/", "{}/0/", "{}/0/override/?question=add", "audit/?student={}"):
         for user, status in ((room.student, 200), (room.other_student, 404)):
             assert client.get(INDEX + page.format(user.pk)).status_code == status
+
+
+@pytest.mark.parametrize("who", ["instructor", "ta"])
+def test_only_instructors_learn_of_an_accommodation(client, room, who):
+    Membership.objects.filter(user=room.student).update(extra_days=2)
+    audit.entry(room.member(room.instructor), "Accommodation", student=room.student).save()
+    client.force_login(getattr(room, who))
+    for page in ("audit/", f"{room.student.pk}/{assign(room.question).pk}/"):
+        assert ("Accommodation" in text_of(client.get(INDEX + page))) == (who == "instructor")
 
 
 def test_histogram_puts_a_boundary_in_the_higher_bar():

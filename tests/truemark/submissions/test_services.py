@@ -9,7 +9,7 @@ from grading.verdict import Reason, Verdict
 from tests.factories import RIGHT, WRONG, make_classroom, make_question, make_submission, make_verdict
 from truemark.submissions.leases import Priority
 from truemark.submissions.models import Kind, Submission
-from truemark.submissions.progress import Progress, course_progress, progress_of
+from truemark.submissions.progress import Progress, progress_of
 from truemark.submissions.queue import rq_queue
 from truemark.submissions.services import SourceRefused, submission_or_404, submit
 
@@ -97,4 +97,4 @@ def test_progress_ignores_runs_and_our_faults(room):
     make_submission(student, question, Verdict.error(Reason.SYSTEM_ERROR, "ours"))
     make_submission(room.other_student, question, make_verdict(True))
     assert progress_of(student, room.course) == {question.pk: Progress(3, 0.5, False, 1)}
-    assert course_progress(room.course)[room.other_student.pk, question.pk] == Progress(1, 1.0, True, 0)
+    assert progress_of(room.other_student, room.course)[question.pk] == Progress(1, 1.0, True, 0)

@@ -14,6 +14,9 @@ def audit(request: HttpRequest, member: Membership) -> HttpResponse:
     """With a student's own entries come those that bear on everyone, such as a new due date."""
     reach = members_in_reach(member)
     entries = member.course.audit_entries.select_related("actor", "student")
+    if not member.is_instructor:
+        # An accommodation may tell of a disability. TAs see only the dates that follow from it.
+        entries = entries.exclude(action="Accommodation")
     query, person = request.GET.get("q", ""), None
     if wanted := request.GET.get("student"):
         if not (

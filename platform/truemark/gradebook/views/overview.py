@@ -57,7 +57,7 @@ def index(request: HttpRequest, member: Membership) -> HttpResponse:
         "by_question": by_question,
         "total": total,
         "columns": columns,
-        "means": [mean_points(column, rows) for column in shown],
+        "means": mean_points(shown, rows),
         "filter": chosen,
         "sort": sort,
         "states": STATES,

@@ -1,0 +1,65 @@
+"""Times the gradebook. It runs inside the site's own process: see `benchmarks.gradebook`."""
+
+import json
+import time
+from collections.abc import Callable
+from statistics import median_low
+from typing import Any
+
+from django.db import connection
+from django.db.models import F
+from django.test import Client
+from django.urls import reverse
+
+from benchmarks.figures import milliseconds
+from truemark.courses.models import Role, default_course
+from truemark.gradebook.grades import grades_of, parts_of
+from truemark.gradebook.standings import standings_of
+from truemark.submissions.models import Submission
+
+OPENS = 5
+
+
+def report() -> None:
+    """Prints milliseconds and a count of queries for each way of opening it, as JSON."""
+    course, client = default_course(), Client(headers={"host": "localhost"})
+    client.force_login(course.memberships.get(role=Role.INSTRUCTOR).user)
+    students = list(course.memberships.filter(role=Role.STUDENT))
+    page = reverse("gradebook:index", args=[course.slug]) + "?sort=-total"
+    client.get(
+        reverse("gradebook:audit", args=[course.slug])
+    )  # Loads the modules, as any earlier request has.
+
+    def after_a_change() -> tuple[float, int]:
+        Submission.objects.filter(user__in=[member.user_id for member in students[:20]]).update(
+            score=F("score") / 2
+        )
+        return _open(client, page)
+
+    found: dict[str, Any] = {
+        "first": _open(client, page),
+        "assignments": median_low(_open(client, page) for _ in range(OPENS)),
+        "questions": median_low(_open(client, f"{page}&by=question") for _ in range(OPENS)),
+        "changed": median_low(after_a_change() for _ in range(OPENS)),
+        "export": _open(client, reverse("gradebook:export", args=[course.slug]) + "?by=question&format=csv"),
+    }
+    parts, plain = parts_of(course), {}
+    found["plain"] = milliseconds(lambda: plain.update(grades_of(course, students, parts)))
+    stored = standings_of(course, students, parts)
+    is_right = all(0 < grade.points == stored[user_id][0].points for user_id, grade in plain.items())
+    print(json.dumps(found | {"wrong": "" if is_right else "A stored total is not what scoring gives."}))
+
+
+def _open(client: Client, path: str) -> tuple[float, int]:
+    queries = 0
+
+    def count(execute: Callable[..., Any], *arguments: Any) -> Any:
+        nonlocal queries
+        queries += 1
+        return execute(*arguments)
+
+    started = time.perf_counter()
+    with connection.execute_wrapper(count):
+        response = client.get(path)
+    assert response.status_code == 200 and response.getvalue(), f"{path} answers {response.status_code}"
+    return (time.perf_counter() - started) * 1000, queries
