@@ -19,8 +19,18 @@ from truemark.gradebook.export import PERSON_HEADINGS, csv_cells, person
 from truemark.gradebook.grades import Part, grades_of, parts_of
 from truemark.submissions.models import Kind, Submission
 
-_HEADINGS = ("File", *PERSON_HEADINGS, "Enrolled", "Assignment", "Question", "Submission", "Received")
-_HEADINGS += ("Status", "Percent before penalty", "Counts")
+_HEADINGS = (
+    "File",
+    *PERSON_HEADINGS,
+    "Enrolled",
+    "Assignment",
+    "Question",
+    "Submission",
+    "Received",
+    "Status",
+    "Percent before penalty",
+    "Counts",
+)
 _FIELDS = ("pk", "user", "question", "received_at", "language", "source", "status", "reason", "score")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 _STUDENTS_AT_ONCE = 200

@@ -122,7 +122,7 @@ def changes_for(file: TheirFile, outcomes: Sequence[Outcome]) -> Changes:
         added.append({file.header.row: outcome.heading, **outcome.values})
         if file.points_row is not None:
             added[-1][file.points_row] = outcome.choice.maximum
-    headings, last = [heading.casefold() for heading in file.headings], file.system.stays_last.casefold()
+    headings, last = [_words(heading) for heading in file.headings], _words(file.system.stays_last)
     width = max(len(file.table.rows[row]) for row in (file.header.row, *file.people))
     return Changes(
         cells, added, headings.index(last) if last and last in headings else width, file.header.row

@@ -2,8 +2,10 @@
 
 import io
 import warnings
+from typing import cast
 
 import openpyxl
+from openpyxl.cell import Cell
 
 from truemark.courses.tables import TableError, TextLayout
 from truemark.gradebook.export import as_text, number, set_text
@@ -42,7 +44,7 @@ def _as_workbook(file: TheirFile, changes: Changes) -> bytes:
     sheet = book[file.table.sheet or ""]
 
     def put(row: int, column: int, value: Value) -> None:
-        cell = sheet.cell(row + 1, column + 1)
+        cell = cast(Cell, sheet.cell(row + 1, column + 1))
         if isinstance(value, str):
             set_text(cell, value)
         else:

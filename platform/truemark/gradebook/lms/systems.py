@@ -48,7 +48,9 @@ CANVAS = System(
 BRIGHTSPACE = System(
     "Brightspace",
     _any(r"^End-of-Line Indicator$|^OrgDefinedId$| Points Grade <"),
-    re.compile(r"(?P<title>.*) Points Grade(?: <(?:.*?MaxPoints:(?P<maximum>[\d.,]+))?.*>)?", re.S | re.I),
+    re.compile(
+        r"(?P<title>.*) Points Grade(?: <(?:.*?Max ?Points: ?(?P<maximum>[\d.,]+))?.*>)?", re.S | re.I
+    ),
     _NOTHING,
     excused=None,
     new_heading="{title} Points Grade",

@@ -1,6 +1,7 @@
 """An uploaded gradebook: who its rows are, and which columns take a grade."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -47,14 +48,13 @@ def read_gradebook(data: bytes) -> TheirFile:
     """Raises TableError."""
     table = read_table(data)
     header = find_header(table)
-    headings = [tidy(cell) for cell in table.rows[header.row]]
+    headings = [tidy(unicodedata.normalize("NFKC", cell)) for cell in table.rows[header.row]]
     if len(headings) > MAX_COLUMNS:
         raise TableError(f"It has more than {MAX_COLUMNS} columns. Export only those that you want filled.")
     system = system_of(headings)
     below = dict(list(enumerate(table.rows))[header.row + 1 :])
-    points_row = next(
-        (at for at, row in below.items() if "points possible" in map(str.casefold, map(tidy, row[:2]))), None
-    )
+    top = list(below.items())[:10]
+    points_row = next((at for at, row in top if "points possible" in map(str.casefold, map(tidy, row))), None)
     people = {
         at: person
         for at, row in below.items()
