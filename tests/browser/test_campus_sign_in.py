@@ -1,10 +1,14 @@
 """OpenID Connect against a real provider on loopback."""
 
+import re
+
 import pytest
 from oidc_provider_mock import User, run_server_in_thread
 from playwright.sync_api import expect
 
 from testbed.site import Site, free_port
+
+pytestmark = pytest.mark.filterwarnings("ignore:get_jwt_config")
 
 PEOPLE = [
     User(sub="kim", claims={"email": "kim@example.edu", "email_verified": True}),
@@ -43,7 +47,8 @@ def site(tmp_path_factory):
 def sign_in(page, subject, start="/sign-in/"):
     # The provider's page names a style sheet on the internet.
     page.route(
-        "https://**", lambda route: route.fulfill(body="", headers={"Access-Control-Allow-Origin": "*"})
+        re.compile("^https://"),
+        lambda route: route.fulfill(body="", headers={"Access-Control-Allow-Origin": "*"}),
     )
     page.goto(start)
     page.get_by_role("link", name="Continue with your campus account").click()
@@ -51,7 +56,7 @@ def sign_in(page, subject, start="/sign-in/"):
 
 
 def test_only_a_verified_email_enters_the_rosters_account(page, expected_errors):
-    expected_errors.extend(["403", "localhost"])
+    expected_errors.append("403")
     sign_in(page, "pretender")
     expect(page.get_by_text("has not verified your email")).to_be_visible()
     sign_in(page, "kim", "/profile/")
@@ -59,7 +64,7 @@ def test_only_a_verified_email_enters_the_rosters_account(page, expected_errors)
 
 
 def test_a_newcomer_needs_the_join_link(page, expected_errors):
-    expected_errors.extend(["403", "localhost"])
+    expected_errors.append("403")
     sign_in(page, "newcomer")
     expect(page.get_by_text("No account here is known")).to_be_visible()
     sign_in(page, "newcomer", "/join/code/")

@@ -43,14 +43,14 @@ def was_handed_out(token: str) -> bool:
 
 
 class LinkChecker(PasswordResetTokenGenerator):
-    def check_token(self, user: User | None, token: str | None) -> bool:  # type: ignore[override]
+    def check_token(self, user: User | None, token: str | None) -> bool:
         if user is None or not token:
             return False
         life = timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT) if user.is_claimed else INVITATION_LIFE
         try:
             way = _signer(user).unsign(token, max_age=life)
         except signing.BadSignature:
-            return default_token_generator.check_token(user, token)
+            return bool(default_token_generator.check_token(user, token))
         return way == _MAILED or _teaches_every_course_of(user, int(way.removeprefix(_HELD_BY)))
 
 

@@ -60,7 +60,7 @@ def course_settings(request: HttpRequest, member: Membership) -> HttpResponse:
 @require_POST
 def view_as_student(request: HttpRequest, member: Membership) -> HttpResponse:
     request.session[access.STUDENT_VIEW] = member.course_id
-    return redirect("submissions:questions", member.course.slug)
+    return redirect("courses:front_page", member.course.slug)
 
 
 @access.member_view

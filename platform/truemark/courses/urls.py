@@ -9,6 +9,7 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("courses/", views.course_list, name="list"),
     path("courses/new/", course_views.new_course, name="new"),
+    path("c/<slug:course_slug>/start/", views.front_page, name="front_page"),
     path("c/<slug:course_slug>/settings/", course_views.course_settings, name="settings"),
     path("c/<slug:course_slug>/student-view/", course_views.view_as_student, name="view_as_student"),
     path("c/<slug:course_slug>/staff-view/", course_views.leave_student_view, name="leave_student_view"),

@@ -5,6 +5,7 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
@@ -13,7 +14,7 @@ from truemark.accounts.forms import USERNAME_TAKEN, SignUpForm
 from truemark.accounts.links import site_address
 from truemark.accounts.models import User
 from truemark.accounts.views import PASSWORD_BACKEND
-from truemark.courses.access import courses_of, instructor_view, may_create_courses
+from truemark.courses.access import courses_of, instructor_view, may_create_courses, member_view
 from truemark.courses.models import Course, Membership, Role, new_join_code
 
 
@@ -24,6 +25,11 @@ def home(request: HttpRequest) -> HttpResponse:
     if len(courses) == 1:
         return _enter(courses[0])
     return course_list(request)
+
+
+@member_view
+def front_page(request: HttpRequest, member: Membership) -> HttpResponse:
+    return _enter(member.course)
 
 
 def course_list(request: HttpRequest) -> HttpResponse:
@@ -78,7 +84,8 @@ def _welcome(request: HttpRequest, course: Course) -> HttpResponse:
 
 
 def _enter(course: Course) -> HttpResponse:
-    return redirect("submissions:questions", course.slug)
+    has_work = course.assignments.filter(opens_at__lte=timezone.now()).exists()
+    return redirect("gradebook:mine" if has_work else "submissions:questions", course.slug)
 
 
 @instructor_view
