@@ -1,6 +1,7 @@
 """Fills the default course with a term of made-up work. It runs inside a site's own process, on PostgreSQL."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import connection
 from django.utils import timezone
@@ -96,7 +97,7 @@ def _submit(users: list[User], count: int) -> None:
     }
     columns = [field.column for field in Submission._meta.concrete_fields if not field.primary_key]
     table = Submission._meta.db_table
-    values = {
+    values: dict[str, Any] = {
         "users": [user.pk for user in users],
         "questions": [item.question_id for item in items],
         "versions": [item.question.current_id for item in items],

@@ -5,6 +5,7 @@ from django.shortcuts import render
 
 from truemark.courses.access import members_in_reach, staff_view
 from truemark.courses.models import Membership
+from truemark.courses.people.changes import ACCOMMODATION
 from truemark.courses.search import matches
 from truemark.gradebook.views.overview import ROWS_PER_PAGE
 
@@ -16,7 +17,7 @@ def audit(request: HttpRequest, member: Membership) -> HttpResponse:
     entries = member.course.audit_entries.select_related("actor", "student")
     if not member.is_instructor:
         # An accommodation may tell of a disability. TAs see only the dates that follow from it.
-        entries = entries.exclude(action="Accommodation")
+        entries = entries.exclude(action=ACCOMMODATION)
     query, person = request.GET.get("q", ""), None
     if wanted := request.GET.get("student"):
         if not (
