@@ -3,6 +3,7 @@
 import logging
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Self, TypeVar
 
 from grading.executor.answer import Answer, answer_for
@@ -13,7 +14,7 @@ from grading.executor.request import Request
 from grading.java.grader import JavaGrader
 from grading.python.grader import grade_python
 from grading.question.model import MAX_SOURCE_BYTES, Question
-from grading.sandbox import Sandbox, SandboxConfig, SandboxError
+from grading.sandbox import HostError, Job, Sandbox, SandboxConfig, SandboxError
 from grading.source import decode_source
 from grading.text import printable
 from grading.verdict import Reason, Verdict
@@ -72,7 +73,8 @@ class Grader:
             verdict = self._twice(lambda: self._grade(question, text, language, visible_only, custom_input))
         except SandboxError as error:
             notes = f"{error}\nRun `truemark doctor` on the worker's host to see how to mend it."
-            return Verdict.error(Reason.SYSTEM_ERROR, _OUR_FAULT, staff_notes=printable(notes))
+            fault = Verdict.error(Reason.SYSTEM_ERROR, _OUR_FAULT, staff_notes=printable(notes))
+            return replace(fault, blames_host=isinstance(error, HostError))
         except Exception:
             logger.exception("Grading %s failed", question.id)
             return Verdict.error(
@@ -96,7 +98,18 @@ class Grader:
         except SandboxError:
             # A warm part may have died under this run, and fresh ones may do.
             self.close()
+        try:
             return work()
+        except SandboxError:
+            self._require_a_working_host()
+            raise
+
+    def _require_a_working_host(self) -> None:
+        self.close()
+        try:
+            self.sandbox.run(Job(["true"]))
+        except SandboxError as error:
+            raise HostError(str(error)) from error
 
     def _grade(
         self, question: Question, source: str, language: str, visible_only: bool, custom_input: str | None

@@ -75,6 +75,8 @@ class Verdict:
     """What may quote test files, hidden data or the server: for staff alone."""
     isolation: Isolation = Isolation.SHARED
     cpu_seconds: float = 0.0
+    blames_host: bool = False
+    """With `system_error`: the fault lay with this host, whatever was sent. It is not stored."""
 
     @classmethod
     def error(cls, reason: Reason, message: str, *, hint: str = "", staff_notes: str = "") -> Self:
@@ -141,7 +143,7 @@ class Verdict:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            **vars(self),
+            **{name: value for name, value in vars(self).items() if name != "blames_host"},
             "failures": [asdict(failure) for failure in self.failures],
             "tests": [dict(vars(test)) for test in self.tests],
             "valid": self.valid,

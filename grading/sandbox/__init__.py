@@ -15,13 +15,25 @@ Where the host forbids nested namespaces, each run gets its own bubblewrap, whos
 """
 
 from grading.sandbox.config import SandboxConfig
-from grading.sandbox.job import CACHE, PATH, WORK, Job, Limit, Limits, Outcome, PythonCall, SandboxError
+from grading.sandbox.job import (
+    CACHE,
+    PATH,
+    WORK,
+    HostError,
+    Job,
+    Limit,
+    Limits,
+    Outcome,
+    PythonCall,
+    SandboxError,
+)
 from grading.sandbox.runner import Running, Sandbox
 
 __all__ = [
     "CACHE",
     "PATH",
     "WORK",
+    "HostError",
     "Job",
     "Limit",
     "Limits",

@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from grading.sandbox.job import CACHE, SandboxError
+from grading.sandbox.job import CACHE, HostError
 
 _UNCHECKED_HASH = (0b01).to_bytes(4, "little") + bytes(8)
 
@@ -20,7 +20,7 @@ def cached(root: Path, name: str, build: Callable[[], Mapping[str, bytes]]) -> s
         try:
             _build_once(folder, build)
         except OSError as error:
-            raise SandboxError(
+            raise HostError(
                 f"Cannot write the cache folder {root} ({error}). Free some space there, or set TRUEMARK_CACHE."
             ) from error
     return f"{CACHE}/{name}"
@@ -34,7 +34,7 @@ def prepare(root: Path) -> None:
             raise PermissionError("it belongs to another user")
         root.chmod(0o755)
     except OSError as error:
-        raise SandboxError(
+        raise HostError(
             f"Cannot use the cache folder {root} ({error}). Set TRUEMARK_CACHE to another."
         ) from error
 
@@ -62,9 +62,14 @@ def _build_once(folder: Path, build: Callable[[], Mapping[str, bytes]]) -> None:
         draft = folder.with_name(f".{folder.name}.draft")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
-        for path, content in files.items():
-            (draft / path).parent.mkdir(parents=True, exist_ok=True)
-            (draft / path).write_bytes(content)
+        try:
+            for path, content in files.items():
+                (draft / path).parent.mkdir(parents=True, exist_ok=True)
+                (draft / path).write_bytes(content)
+        except OSError:
+            # Half an entry would keep the last of a full disk from everything else.
+            shutil.rmtree(draft, ignore_errors=True)
+            raise
         for made in (draft, *draft.rglob("*")):
             made.chmod(0o755)
         draft.rename(folder)

@@ -14,6 +14,10 @@ class SandboxError(Exception):
     """The sandbox itself failed. Never the fault of the program in it."""
 
 
+class HostError(SandboxError):
+    """No job brought this on: the host cannot write its cache, or cannot run anything."""
+
+
 class Limit(StrEnum):
     CPU = "cpu"
     WALL = "wall"

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
-from truemark import data_folder, sign_in_settings
+from truemark import data_folder, public_settings, sign_in_settings
 from truemark.host_settings import *  # noqa: F403
 from truemark.host_settings import CONTENT_DIR, PACKAGE_DIR, TRUEMARK_DATA
 
@@ -42,15 +42,17 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "truemark.content_policy.middleware",
+    "truemark.proxies.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "truemark.content_policy.middleware",
     "truemark.api.errors.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "truemark.bad_requests.Middleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -100,6 +102,10 @@ def _database() -> dict[str, Any]:
             "timeout": 30,
             "transaction_mode": "IMMEDIATE",
         }
+    else:
+        # A connection whose network is cut fails within about 20 s, where TCP alone would take hours.
+        patience = {"connect_timeout": 10, "tcp_user_timeout": 20_000, "keepalives_idle": 10}
+        database["OPTIONS"] = {**patience, "keepalives_interval": 5, **database.get("OPTIONS", {})}
     return {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 
@@ -124,8 +130,20 @@ def _count(name: str, default: int) -> int:
 
 
 # For each person: requests to the executor in a minute, and requests that wait or run at one time.
+TRUEMARK_LEASE_SECONDS = _count("TRUEMARK_LEASE_SECONDS", 20)
+# Off only to show that the drill can fail.
+TRUEMARK_SWEEPER = os.environ.get("TRUEMARK_SWEEPER") != "off"
 TRUEMARK_API_RATE = _count("TRUEMARK_API_RATE", 600)
 TRUEMARK_API_IN_FLIGHT = _count("TRUEMARK_API_IN_FLIGHT", 20)
+# For each person, and for Runs and Submits apart: how many in a minute, and how many ungraded at one time.
+TRUEMARK_SEND_RATE = _count("TRUEMARK_SEND_RATE", 30)
+TRUEMARK_WAITING = _count("TRUEMARK_WAITING", 10)
+# Tries of one account from one address in a minute, and new accounts through one join link in an hour.
+TRUEMARK_SIGN_IN_RATE = _count("TRUEMARK_SIGN_IN_RATE", 10)
+TRUEMARK_SIGN_UP_RATE = _count("TRUEMARK_SIGN_UP_RATE", 2000)
+
+# Empty while /metrics is off.
+TRUEMARK_METRICS_TOKEN = os.environ.get("TRUEMARK_METRICS_TOKEN", "").strip()
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = [
@@ -145,6 +163,11 @@ PASSWORD_RESET_TIMEOUT = 24 * 60 * 60  # The life of a sign-in link.
 
 # The address in links that leave the site. A request's Host header is the sender's to choose.
 TRUEMARK_URL = os.environ.get("TRUEMARK_URL", "").strip().rstrip("/")
+ALLOWED_HOSTS += public_settings.host_names(TRUEMARK_URL)
+TRUEMARK_PROXIES = public_settings.trusted_proxies(os.environ.get("TRUEMARK_PROXIES", ""), TRUEMARK_URL)
+if TRUEMARK_URL.startswith("https://"):
+    globals().update(public_settings.tls_settings(TRUEMARK_URL))
+
 TRUEMARK_SENDS_MAIL = bool(os.environ.get("EMAIL_URL"))
 DEFAULT_FROM_EMAIL = os.environ.get("EMAIL_FROM", "")
 if TRUEMARK_SENDS_MAIL:
@@ -178,7 +201,7 @@ TRUEMARK_LOG_LEVEL = (os.environ.get("TRUEMARK_LOG_LEVEL") or "WARNING").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {"plain": {"class": "truemark.logs.Formatter", "format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": TRUEMARK_LOG_LEVEL},
     "loggers": {"django.request": {"level": "ERROR"}},

@@ -1,4 +1,5 @@
 import json
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
@@ -9,9 +10,10 @@ from grading.executor.answer import failure_answer
 from grading.executor.execution import MissingToolchain
 from grading.executor.request import read_request
 from grading.languages import find_language
-from grading.sandbox import SandboxError
+from grading.sandbox import HostError, SandboxError
 from truemark.accounts.models import User
 from truemark.submissions.leases import LeasedJob, Priority, TryAgain
+from truemark.submissions.tools import lacking_language
 
 if TYPE_CHECKING:
     from grading.grader import Grader
@@ -57,13 +59,16 @@ class ExecutorJob(LeasedJob):
     def __str__(self) -> str:
         return f"Executor job {self.public_id}"
 
+    def missing_tool(self, at_hand: Collection[str]) -> str:
+        return lacking_language(self.language, at_hand)
+
     def perform(self, grader: "Grader") -> dict[str, Any]:
         try:
             answer = grader.execute(find_language(self.language), read_request(json.loads(self.request)))
         except MissingToolchain as error:
             return self._failed(str(error))
         except SandboxError as error:
-            raise TryAgain(str(error)) from error
+            raise TryAgain(str(error), blames_host=isinstance(error, HostError)) from error
         return {"answer": json.dumps(answer), "request": ""}
 
     def given_up(self, why: str) -> dict[str, Any]:

@@ -6,10 +6,12 @@ from the queue, and still gets exactly one result. Leases go by the database's c
 machines agree.
 """
 
+from collections.abc import Collection
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 from uuid import uuid4
 
+from django.conf import settings
 from django.db import connection, models
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
@@ -19,8 +21,9 @@ from truemark.submissions.rows import IS_OPEN, database_time, fetch
 
 if TYPE_CHECKING:
     from grading.grader import Grader
+    from grading.verdict import Verdict
 
-LEASE = timedelta(seconds=20)
+LEASE = timedelta(seconds=settings.TRUEMARK_LEASE_SECONDS)
 MAX_TRIES = 3
 
 
@@ -41,6 +44,14 @@ class Priority(models.TextChoices):
 class TryAgain(Exception):
     """A fault of ours that may pass. Its text is for staff."""
 
+    def __init__(self, why: str, *, blames_host: bool = False) -> None:
+        super().__init__(why)
+        self.blames_host = blames_host
+
+    @classmethod
+    def after(cls, verdict: "Verdict") -> Self:
+        return cls(f"{verdict.message}\n{verdict.staff_notes}".strip(), blames_host=verdict.blames_host)
+
 
 class LeasedJob(models.Model):
     """Subclass it and write `perform` and `given_up`: workers and the sweeper find every subclass."""
@@ -55,6 +66,8 @@ class LeasedJob(models.Model):
     lease_token = models.UUIDField(null=True, editable=False)
     lease_expires_at = models.DateTimeField(null=True, editable=False)
     finished_at = models.DateTimeField(null=True, editable=False)
+    # A tool that no live worker has. See `routing`.
+    waits_for = models.CharField(max_length=32, default="", db_default="", editable=False)
 
     class Meta:
         abstract = True
@@ -67,6 +80,10 @@ class LeasedJob(models.Model):
     def given_up(self, why: str) -> dict[str, Any]:
         """The fields to save when every try has failed."""
         raise NotImplementedError
+
+    def missing_tool(self, at_hand: Collection[str]) -> str:
+        """What the work needs beyond `at_hand`, by its name in `tools`. Empty if nothing."""
+        return ""
 
     @property
     def is_done(self) -> bool:
@@ -83,6 +100,7 @@ class LeasedJob(models.Model):
         """The row with a fresh lease, or None if it is done or another worker has it."""
         claimed = cls._default_manager.raw(
             f"UPDATE {cls._meta.db_table} SET state = 'running', tries = tries + 1, lease_token = %s,"
+            " waits_for = '',"
             f" lease_expires_at = {database_time(LEASE)} WHERE id = %s AND {IS_OPEN}"
             f" AND (state = 'queued' OR lease_expires_at < {database_time()}) RETURNING *",
             [uuid4().hex, pk],
@@ -105,6 +123,20 @@ class LeasedJob(models.Model):
 
     def release(self) -> bool:
         return self._update_if_held("NULL", state=State.QUEUED, lease_token=None)
+
+    def refund_try(self) -> None:
+        """Do not count this try against the row, whoever holds it by now."""
+        fetch(
+            f"UPDATE {self._meta.db_table} SET tries = tries - 1"
+            f" WHERE id = %s AND tries > 0 AND {IS_OPEN} RETURNING id",
+            [self.pk],
+        )
+
+    def unclaim(self, waits_for: str = "") -> bool:
+        """Undo the claim, with its try."""
+        return self._update_if_held(
+            "NULL", state=State.QUEUED, lease_token=None, tries=self.tries - 1, waits_for=waits_for
+        )
 
     def finish(self, result: dict[str, Any]) -> bool:
         """Save the result, unless the lease has passed to another worker."""

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
@@ -7,10 +8,11 @@ from django.utils import timezone
 from grading.text import excerpt
 from grading.verdict import OUR_FAULTS, Reason, Verdict
 from truemark.accounts.models import User
-from truemark.bank.languages import is_installed, shown_language
+from truemark.bank.languages import shown_language
 from truemark.bank.models import Question, QuestionVersion
 from truemark.submissions.leases import LeasedJob, Priority, State, TryAgain
 from truemark.submissions.rows import fetch
+from truemark.submissions.tools import tool_for
 
 if TYPE_CHECKING:
     from grading.grader import Grader
@@ -70,6 +72,7 @@ class Submission(LeasedJob):
             *LeasedJob.Meta.indexes,
             models.Index(fields=["user", "question", "-received_at"]),
             models.Index(fields=["user", "id"], condition=~Q(state="done"), name="submission_turns"),
+            models.Index(fields=["id"], condition=Q(reason="system_error"), name="submission_set_aside"),
         ]
         constraints = [
             models.UniqueConstraint(
@@ -89,6 +92,9 @@ class Submission(LeasedJob):
         """With hidden tests and staff notes. None until graded."""
         return None if self.verdict is None else Verdict.from_json(self.verdict)
 
+    def missing_tool(self, at_hand: Collection[str]) -> str:
+        return tool_for(self.language, self.version_id, at_hand)
+
     def perform(self, grader: "Grader") -> dict[str, Any]:
         # `load` is cached by id and digest, so the rest of the version's row is not needed.
         [(digest,)] = fetch(
@@ -102,16 +108,12 @@ class Submission(LeasedJob):
             custom_input=self.custom_input,
         )
         if verdict.reason is Reason.SYSTEM_ERROR:
-            raise TryAgain(f"{verdict.message}\n{verdict.staff_notes}".strip())
+            raise TryAgain.after(verdict)
         return verdict_fields(verdict)
 
     def given_up(self, why: str) -> dict[str, Any]:
         message = "We could not grade this, through no fault of yours. It is saved and costs you no attempt."
         hint = "Try again in a moment, and tell your instructor if it keeps happening."
-        if self.version.type == "io" and not is_installed(self.language):
-            message = f"{self.language_title} is not installed on this server."
-            hint = "Ask your instructor to install it"
-            hint += ", or choose another language." if len(self.version.languages) > 1 else "."
         return verdict_fields(
             Verdict.error(Reason.SYSTEM_ERROR, message, hint=hint, staff_notes=excerpt(why))
         )

@@ -4,7 +4,8 @@ import logging
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from types import FrameType
@@ -25,6 +26,8 @@ from grading.grader import Grader
 from truemark.submissions import queue
 from truemark.submissions.leases import LEASE, Priority
 from truemark.submissions.processing import Processor
+from truemark.submissions.registry import ANNOUNCE_SECONDS, WorkerCard
+from truemark.submissions.tools import tools_here
 
 logger = logging.getLogger(__name__)
 
@@ -46,13 +49,20 @@ def run_job(model_label: str, pk: int) -> None:
     _processor.get().process(apps.get_model(model_label), pk)
 
 
-def work(grader: Grader, priorities: Sequence[Priority] = EVERY_QUEUE) -> None:
+def work(
+    grader: Grader, priorities: Sequence[Priority] = EVERY_QUEUE, languages: Collection[str] | None = None
+) -> None:
     """Take jobs until SIGTERM or Ctrl-C, through any outage of Redis or the database."""
     stopping = threading.Event()
-    with _processing(grader), _repeating(_sweep_in_turn, SWEEP_SECONDS), suppress(StopRequested):
+    card = WorkerCard(priorities, sorted(tools_here(languages)))
+    with (
+        _processing(grader, stopping, card),
+        _repeating(_sweep_in_turn, SWEEP_SECONDS),
+        suppress(StopRequested),
+    ):
         while True:
             try:
-                _Worker(priorities, stopping).work(logging_level=settings.TRUEMARK_LOG_LEVEL)
+                _Worker(card, stopping).work(logging_level=settings.TRUEMARK_LOG_LEVEL)
             except RedisError as error:
                 logger.warning("Waiting for Redis: %s", error)
             if stopping.is_set():
@@ -60,12 +70,15 @@ def work(grader: Grader, priorities: Sequence[Priority] = EVERY_QUEUE) -> None:
             time.sleep(RECONNECT_SECONDS)
 
 
-def work_until_idle(grader: Grader, priorities: Sequence[Priority] = EVERY_QUEUE) -> None:
+def work_until_idle(
+    grader: Grader, priorities: Sequence[Priority] = EVERY_QUEUE, languages: Collection[str] | None = None
+) -> None:
     stopping = threading.Event()
-    with _processing(grader), suppress(StopRequested):
+    card = WorkerCard(priorities, sorted(tools_here(languages)))
+    with _processing(grader, stopping, card), suppress(StopRequested):
         queue.sweep()
         level = settings.TRUEMARK_LOG_LEVEL
-        while _Worker(priorities, stopping).work(burst=True, logging_level=level) and not stopping.is_set():
+        while _Worker(card, stopping).work(burst=True, logging_level=level) and not stopping.is_set():
             queue.sweep()
 
 
@@ -76,7 +89,7 @@ class _Worker(SimpleWorker):
     and they cost more than a small grade.
     """
 
-    def __init__(self, priorities: Sequence[Priority], stopping: threading.Event) -> None:
+    def __init__(self, card: WorkerCard, stopping: threading.Event) -> None:
         self._next_heartbeat = self._connection_trusted_until = 0.0
         self._stopping = stopping
         self._in_job = False
@@ -85,14 +98,18 @@ class _Worker(SimpleWorker):
             signal.signal(number, self.request_stop)
         # Its own client, since RQ lengthens the socket's time-out to block on it.
         client = Redis.from_url(settings.REDIS_URL, socket_connect_timeout=queue.REDIS_TIMEOUT_SECONDS)
-        queues = [queue.rq_queue(priority, client) for priority in Priority if priority in priorities]
+        queues = [queue.rq_queue(priority, client) for priority in Priority if priority in card.queues]
+        self._side_keys = {
+            main: deque(queue.rq_queue(Priority(main.name), client, tool).key for tool in card.tools)
+            for main in queues
+        }
         super().__init__(queues, connection=client, serializer=JSONSerializer, worker_ttl=IDLE_SECONDS)
 
     def dequeue_job_and_maintain_ttl(
         self, timeout: int | None, max_idle_time: int | None = None
     ) -> tuple[Job, Queue] | None:
         """None, which ends `work`, when a burst finds nothing or Redis is lost."""
-        queues = {each.key: each for each in self.queues}
+        queues = {key: main for main, sides in self._side_keys.items() for key in (*sides, main.key)}
         try:
             while True:
                 self.heartbeat()
@@ -102,6 +119,9 @@ class _Worker(SimpleWorker):
                     if popped is None:
                         return None
                     key, job_id = map(as_text, popped)
+                    if key in (sides := self._side_keys[queues[key]]):
+                        # It goes last, so that one language cannot starve another.
+                        sides.rotate(-sides.index(key) - 1)
                     if job := self._take(job_id):
                         return job, queues[key]
         except RedisError as error:
@@ -156,14 +176,25 @@ class _Worker(SimpleWorker):
 
 
 @contextmanager
-def _processing(grader: Grader) -> Iterator[None]:
-    processor = Processor(grader)
+def _processing(grader: Grader, stopping: threading.Event, card: WorkerCard) -> Iterator[None]:
+    processor = Processor(grader, stopping, frozenset(card.tools))
+
+    def report() -> None:
+        card.announce()
+        processor.tally.send()
+
+    report()
     token = _processor.set(processor)
     handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
     try:
-        with _repeating(processor.renew_lease, LEASE.total_seconds() / 4):
+        with (
+            _repeating(processor.renew_lease, LEASE.total_seconds() / 4),
+            _repeating(report, ANNOUNCE_SECONDS),
+        ):
             yield
     finally:
+        processor.tally.send()
+        card.withdraw()
         _processor.reset(token)
         for number, handler in handlers.items():
             signal.signal(number, handler)
@@ -171,6 +202,8 @@ def _processing(grader: Grader) -> Iterator[None]:
 
 def _sweep_in_turn() -> None:
     """One sweep per period, however many workers there are."""
+    if not settings.TRUEMARK_SWEEPER:
+        return
     with suppress(RedisError):
         if queue.redis_client().set("truemark:swept", 1, nx=True, px=int(SWEEP_SECONDS * 900)):
             queue.sweep()

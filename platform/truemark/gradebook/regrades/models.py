@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
@@ -10,6 +11,7 @@ from truemark.accounts.models import User
 from truemark.bank.models import Question, QuestionVersion
 from truemark.submissions.leases import LeasedJob, Priority, TryAgain
 from truemark.submissions.models import Submission, verdict_fields
+from truemark.submissions.tools import tool_for
 
 if TYPE_CHECKING:
     from grading.grader import Grader
@@ -64,7 +66,10 @@ class RegradeRun(LeasedJob):
         ]
 
     def __str__(self) -> str:
-        return f"Regrade run {self.pk}"
+        return f"Regrade run {self.pk} of Submission {self.sample_id}"
+
+    def missing_tool(self, at_hand: Collection[str]) -> str:
+        return tool_for(self.sample.language, self.regrade.version_id, at_hand)
 
     def perform(self, grader: "Grader") -> dict[str, Any]:
         question = QuestionVersion.objects.only("digest").get(pk=self.regrade.version_id).load()
@@ -73,7 +78,7 @@ class RegradeRun(LeasedJob):
             return verdict_fields(Verdict.error(Reason.QUESTION_ERROR, message))
         verdict = grader.grade(question, self.sample.source, language=self.sample.language)
         if verdict.reason is Reason.SYSTEM_ERROR:
-            raise TryAgain(f"{verdict.message}\n{verdict.staff_notes}".strip())
+            raise TryAgain.after(verdict)
         return verdict_fields(verdict)
 
     def given_up(self, why: str) -> dict[str, Any]:
