@@ -15,6 +15,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connections
 
 from truemark.accounts.links import sign_in_path
+from truemark.courses.models import Membership, Role
 from truemark.database import migrate_if_needed
 from truemark.ops import checks, preflight, web
 from truemark.ops.first_instructor import unclaimed_first_instructor
@@ -141,7 +142,9 @@ class Command(BaseCommand):
         self._say(f"\nTruemark is running at {address}/")
         if instructor is not None:
             self._say(f'Sign in as "{instructor.username}" and choose a password. This link works once:')
-            self._say(f"\n    {address}{sign_in_path(instructor)}\n")
+            self._say(f"\n    {settings.TRUEMARK_URL or address}{sign_in_path(instructor)}\n")
+        if not Membership.objects.filter(role=Role.STUDENT).exists():
+            self._say("To look around a course with fake students, run `truemark demo` in another terminal.")
         self._say(f"Its data is in {settings.TRUEMARK_DATA}. Press Ctrl-C to stop.")
         connections.close_all()
         while True:

@@ -1,0 +1,1 @@
+"""A course of plainly fake students, whose answers are really graded."""

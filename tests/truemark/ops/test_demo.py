@@ -1,0 +1,67 @@
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.urls import reverse
+
+from tests.factories import make_member, make_question, make_submission, make_verdict
+from truemark.accounts.models import User
+from truemark.courses.models import Course, course_named
+from truemark.ops.demo import story
+from truemark.ops.demo.course import new_course
+from truemark.ops.first_instructor import unclaimed_first_instructor
+from truemark.submissions.models import Comment, Submission
+
+pytestmark = pytest.mark.django_db
+
+
+def demo(*options):
+    said = StringIO()
+    call_command("demo", *options, stdout=said)
+    return said.getvalue()
+
+
+def test_the_story_is_the_same_every_time_and_lies_in_the_past():
+    work = story.all_work()
+    assert work == story.all_work()
+    assert work[-1].at.total_seconds() < 0
+
+
+def test_demo_from_making_to_removing(client):
+    first, namesake = unclaimed_first_instructor(), User.objects.create_user("demo-student-07")
+    new_course()  # As a run that was killed leaves it.
+
+    assert "/c/demo/gradebook/" in demo()
+    statuses = list(Submission.objects.order_by("pk").values_list("status", flat=True))
+    assert [status == "success" for status in statuses] == [each.is_right for each in story.all_work()]
+    assert Comment.objects.exists()
+    assert not any(user.has_usable_password() for user in User.objects.all())
+    assert not namesake.memberships.exists()
+    client.force_login(first)
+    page = client.get(reverse("gradebook:index", args=["demo"])).text
+    assert "Demo Student 07" in page
+    assert "Excused" in page
+
+    assert "already there" in demo()
+    assert Submission.objects.count() == len(statuses)
+
+    demo("--remove")
+    assert set(User.objects.all()) == {first, namesake}
+    assert [course.slug for course in Course.objects.all()] == ["default"]
+    assert "no demo course" in demo("--remove")
+
+
+@pytest.mark.parametrize("options", [(), ("--remove",)])
+def test_a_real_course_of_that_name_is_left_alone(options):
+    course = course_named("demo")
+    with pytest.raises(CommandError, match="not the demo course"):
+        demo(*options)
+    assert Course.objects.get() == course
+
+
+def test_a_real_students_work_is_never_removed():
+    course = new_course().course
+    make_submission(make_member(course, "real"), make_question(course, "q"), make_verdict(True))
+    with pytest.raises(CommandError, match="nothing was removed"):
+        demo("--remove")
+    assert Submission.objects.count() == 1
