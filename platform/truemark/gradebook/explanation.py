@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 
@@ -15,7 +16,7 @@ from truemark.bank.models import Question
 from truemark.courses.models import Membership
 from truemark.gradebook.grades import Part, grades_of, parts_of
 from truemark.gradebook.summary import Mark, is_extended, marks_of_part
-from truemark.submissions.models import Kind, Submission, SubmissionQuerySet
+from truemark.submissions.models import Comment, Kind, Submission, SubmissionQuerySet
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,8 @@ class QuestionReport:
     """By late days."""
     submissions: Sequence[tuple[Submission, str]]
     """Newest first, each with a note on its part in the grade."""
+    commented_id: int | None
+    """The submission that staff commented on last."""
 
     @property
     def before_penalty(self) -> float:
@@ -110,6 +113,7 @@ def explain(person: Membership, report: PartReport) -> list[QuestionReport]:
     sent = defaultdict(list)
     for submission in submits_of(person).filter(question__in=[found for found, _ in report.part.questions]):
         sent[submission.question_id].append(submission)
+    commented = dict(comments_for(person).order_by("pk").values_list("submission__question", "submission"))
     _, *marks = marks_of_part(report.grade, report.part.terms)
     terms, limit = report.terms, report.terms.attempt_limit
     return [
@@ -120,6 +124,7 @@ def explain(person: Membership, report: PartReport) -> list[QuestionReport]:
             None if limit is None else max(limit - grade.attempts_used, 0),
             min(grade.days_late, report.grade.late_days_spent),
             [(submission, _note(submission, terms)) for submission in sent[question.pk]],
+            commented.get(question.pk),
         )
         for (question, _), grade, mark in zip(
             report.part.questions, report.grade.questions, marks, strict=True
@@ -133,6 +138,12 @@ def submits_of(person: Membership) -> SubmissionQuerySet:
         Submission.objects.filter(user=person.user_id, question__course=person.course_id, kind=Kind.SUBMIT)
         .select_related("version")
         .defer("source", "verdict", "version__stored")
+    )
+
+
+def comments_for(person: Membership) -> QuerySet[Comment]:
+    return Comment.objects.filter(
+        submission__user=person.user_id, submission__question__course=person.course_id
     )
 
 

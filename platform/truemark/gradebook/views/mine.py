@@ -8,7 +8,7 @@ from truemark.assignments.terms import Phase
 from truemark.bank.statement import render_statement
 from truemark.courses.access import member_view
 from truemark.courses.models import Membership
-from truemark.gradebook.explanation import explain, report_of
+from truemark.gradebook.explanation import comments_for, explain, report_of
 
 
 @member_view
@@ -26,6 +26,9 @@ def mine(request: HttpRequest, member: Membership) -> HttpResponse:
     context = {
         "course": member.course,
         "report": report,
+        "commented": set(
+            comments_for(member).values_list("submission__question__item__assignment", flat=True)
+        ),
         "groups": [(title, entries) for title, entries in groups.items() if entries],
     }
     return render(request, "gradebook/mine.html", context)
