@@ -135,6 +135,9 @@ TRUEMARK_LEASE_SECONDS = _count("TRUEMARK_LEASE_SECONDS", 20)
 TRUEMARK_SWEEPER = os.environ.get("TRUEMARK_SWEEPER") != "off"
 TRUEMARK_API_RATE = _count("TRUEMARK_API_RATE", 600)
 TRUEMARK_API_IN_FLIGHT = _count("TRUEMARK_API_IN_FLIGHT", 20)
+
+TRUEMARK_KEEP_RUNS_DAYS = min(_count("TRUEMARK_KEEP_RUNS_DAYS", 30), 36500)
+TRUEMARK_PRUNER = "truemark.ops.pruning.prune"
 # For each person, and for Runs and Submits apart: how many in a minute, and how many ungraded at one time.
 TRUEMARK_SEND_RATE = _count("TRUEMARK_SEND_RATE", 30)
 TRUEMARK_WAITING = _count("TRUEMARK_WAITING", 10)

@@ -23,7 +23,7 @@ from rq.serializers import JSONSerializer
 from rq.utils import as_text
 
 from grading.grader import Grader
-from truemark.submissions import queue
+from truemark.submissions import housekeeping, queue
 from truemark.submissions.leases import LEASE, Priority
 from truemark.submissions.processing import Processor
 from truemark.submissions.registry import ANNOUNCE_SECONDS, WorkerCard
@@ -58,6 +58,7 @@ def work(
     with (
         _processing(grader, stopping, card),
         _repeating(_sweep_in_turn, SWEEP_SECONDS),
+        _repeating(housekeeping.prune_in_turn, housekeeping.LOOK_SECONDS),
         suppress(StopRequested),
     ):
         while True:
