@@ -4,10 +4,11 @@ Building and compiling a queryset costs several times what running it does. Djan
 keep the result, so this follows what its `ModelIterable` does; the tests compare the two.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
+import psycopg
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Model, QuerySet, query
 
@@ -28,12 +29,22 @@ def prepared(build: Callable[_Arguments, QuerySet[_Row]]) -> Callable[_Arguments
     plan_for = cache(lambda *stand_ins: _Plan(build(*stand_ins), stand_ins))  # type: ignore[call-arg]
 
     @wraps(build)
-    def fetch(*arguments: Any) -> list[Any]:
+    def rows(*arguments: Any) -> list[Any]:
         if any(isinstance(value, int) and abs(value) > _LARGEST_INTEGER for value in arguments):
             return []
         return plan_for(*(_stand_in(value, place) for place, value in enumerate(arguments))).rows(arguments)
 
-    return fetch  # type: ignore[return-value]
+    return rows  # type: ignore[return-value]
+
+
+def fetch(sql: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    """Run a statement that is run often. PostgreSQL then plans it once for each connection."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # Django's own cursor puts the values into the text, so that no two statements are alike.
+            cursor.cursor = psycopg.Cursor(connection.connection)
+        cursor.execute(sql, values)
+        return list(cursor.fetchall())
 
 
 def _stand_in(value: object, place: int) -> bool | int | str:
@@ -65,9 +76,7 @@ class _Plan:
         self._model, self._compiler = queryset.model, compiler
 
     def rows(self, arguments: tuple[Any, ...]) -> list[Any]:
-        with connection.cursor() as cursor:
-            cursor.execute(self._sql, [arguments[place] for place in self._places])
-            rows = cursor.fetchall()
+        rows = fetch(self._sql, [arguments[place] for place in self._places])
         found = []
         for row in self._compiler.apply_converters(rows, self._converters):
             instance = self._model.from_db(DEFAULT_DB_ALIAS, self._names, [row[index] for index in self._own])

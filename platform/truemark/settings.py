@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 import dj_database_url
+from django.conf import global_settings
 from django.core.exceptions import ImproperlyConfigured
 
 from truemark import data_folder, public_settings, sign_in_settings
@@ -80,6 +81,7 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [PACKAGE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
+STORAGES = {**global_settings.STORAGES, "staticfiles": {"BACKEND": "truemark.static_files.Storage"}}
 
 
 def _database() -> dict[str, Any]:
@@ -105,7 +107,12 @@ def _database() -> dict[str, Any]:
     else:
         # A connection whose network is cut fails within about 20 s, where TCP alone would take hours.
         patience = {"connect_timeout": 10, "tcp_user_timeout": 20_000, "keepalives_idle": 10}
-        database["OPTIONS"] = {**patience, "keepalives_interval": 5, **database.get("OPTIONS", {})}
+        database["OPTIONS"] = {
+            **patience,
+            "keepalives_interval": 5,
+            "prepare_threshold": 1,
+            **database.get("OPTIONS", {}),
+        }
     return {**database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 
@@ -204,7 +211,13 @@ TRUEMARK_LOG_LEVEL = (os.environ.get("TRUEMARK_LOG_LEVEL") or "WARNING").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"class": "truemark.logs.Formatter", "format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {
+            "class": "truemark.logs.Formatter",
+            "format": "{asctime} {levelname} {name}: {message}",
+            "style": "{",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": TRUEMARK_LOG_LEVEL},
     "loggers": {"django.request": {"level": "ERROR"}},

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from truemark.accounts.models import User
 from truemark.bank.models import Question
-from truemark.prepared import prepared
+from truemark.prepared import fetch, prepared
 from truemark.submissions.models import Draft
-from truemark.submissions.rows import database_time, fetch
+from truemark.submissions.rows import database_time
 
 _SAVE_IF_UNCHANGED = """
     INSERT INTO submissions_draft (user_id, question_id, language, source, saved_at) VALUES (%s, %s, %s, %s, {now})

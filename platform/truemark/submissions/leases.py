@@ -17,7 +17,8 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from truemark.submissions.rows import IS_OPEN, database_time, fetch
+from truemark.prepared import fetch
+from truemark.submissions.rows import IS_OPEN, database_time
 
 if TYPE_CHECKING:
     from grading.grader import Grader

@@ -10,8 +10,8 @@ from grading.verdict import OUR_FAULTS, Reason, Verdict
 from truemark.accounts.models import User
 from truemark.bank.languages import shown_language
 from truemark.bank.models import Question, QuestionVersion
+from truemark.prepared import fetch
 from truemark.submissions.leases import LeasedJob, Priority, State, TryAgain
-from truemark.submissions.rows import fetch
 from truemark.submissions.tools import tool_for
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -14,6 +15,7 @@ from truemark.submissions.leases import LeasedJob, Priority, State
 MAX_WAIT_SECONDS = 20.0
 CHANNEL = "truemark:done"
 PING_SECONDS = 15
+PACE_SAMPLE = 40
 
 # Students have half of a process's threads and all others a quarter, so some are always left for pages.
 _live_room = threading.BoundedSemaphore(settings.TRUEMARK_WEB_THREADS // 2)
@@ -57,6 +59,12 @@ def place_in_queue(job: LeasedJob) -> int:
     return order.index(job.pk) + 1 if job.pk in order else 0
 
 
+def seconds_between_results() -> float | None:
+    """Of late, over all workers. None until this process has heard of enough."""
+    times = _listener.finish_times
+    return (time.monotonic() - times[0]) / PACE_SAMPLE if len(times) == PACE_SAMPLE else None
+
+
 def _wait(job: LeasedJob, deadline: float) -> None:
     with _listener.watching(queue.job_id(type(job), job.pk)) as news:
         while True:
@@ -75,6 +83,7 @@ class _Listener:
 
     def __init__(self) -> None:
         self.is_listening = False
+        self.finish_times: deque[float] = deque(maxlen=PACE_SAMPLE)
         self._lock = threading.Lock()
         self._watchers: dict[threading.Event, bytes] = {}
         self._settled: threading.Event | None = None
@@ -114,6 +123,7 @@ class _Listener:
                     if (message := subscription.get_message(timeout=queue.REDIS_TIMEOUT_SECONDS)) is None:
                         return
                 if message["type"] == "message":
+                    self.finish_times.append(time.monotonic())
                     self._wake(message["data"])
                 elif message["type"] == "subscribe":
                     # Also after the client reconnects by itself, when results may have been missed.

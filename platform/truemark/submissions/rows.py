@@ -1,19 +1,11 @@
-"""Plain SQL for the few statements that every job runs, which cost the ORM more to build than to run."""
+"""Pieces of plain SQL for the few statements that every job runs, which cost the ORM more to build than to run."""
 
-from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
 
 from django.db import connection
 
 # Spelled as in the partial indexes, or SQLite would not use them.
 IS_OPEN = "NOT (state = 'done')"
-
-
-def fetch(sql: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        return list(cursor.fetchall())
 
 
 def database_time(later: timedelta = timedelta()) -> str:

@@ -8,8 +8,9 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from truemark.prepared import fetch
 from truemark.submissions.leases import LeasedJob, State
-from truemark.submissions.rows import IS_OPEN, database_time, fetch
+from truemark.submissions.rows import IS_OPEN, database_time
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from truemark.submissions.history import changes_in, history_of
 from truemark.submissions.listing import lines_of
 from truemark.submissions.models import Kind, Submission
 from truemark.submissions.pacing import pause_before_asking, worker_count
-from truemark.submissions.results import wait_for_result
+from truemark.submissions.results import seconds_between_results, wait_for_result
 from truemark.submissions.services import submission_or_404
 from truemark.submissions.views.shared import address, result_context, script_view
 
@@ -72,7 +72,7 @@ def _pause(submission: Submission, place: int | None) -> float:
     if not place:
         return 0
     waited = (timezone.now() - submission.received_at).total_seconds()
-    return pause_before_asking(place, waited, worker_count())
+    return pause_before_asking(place, waited, worker_count(), seconds_between_results())
 
 
 def _answer(
