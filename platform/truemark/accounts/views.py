@@ -13,6 +13,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from truemark.accounts.forms import ChangePasswordForm, ProfileForm, SetPasswordForm, SignInForm
 from truemark.accounts.links import LinkChecker, was_handed_out
 from truemark.accounts.models import User
+from truemark.accounts.throttle import wait_to_sign_in
 
 PASSWORD_BACKEND = "truemark.accounts.sessions.PasswordBackend"
 
@@ -21,6 +22,15 @@ class SignIn(auth_views.LoginView):
     template_name = "accounts/sign_in.html"
     form_class = SignInForm
     redirect_authenticated_user = True
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not (wait := wait_to_sign_in(request)):
+            return super().post(request, *args, **kwargs)
+        messages.warning(request, f"This account has been tried too often. Try again in {wait} s.")
+        # Unbound, since showing a bound form would check its password.
+        form = SignInForm(request, initial={"username": request.POST.get("username", "")[:150]})
+        context = self.get_context_data(form=form)
+        return self.render_to_response(context, status=429, headers={"Retry-After": wait})
 
 
 class SignInByLink(auth_views.PasswordResetConfirmView):
@@ -42,6 +52,9 @@ class SignInByLink(auth_views.PasswordResetConfirmView):
         # Whoever chose this password need not be the owner of the address.
         if was_handed_out(self.request.session[auth_views.INTERNAL_RESET_SESSION_TOKEN]):
             form.user.email_is_trusted = False
+        # A reset is how an account is won back, and a token would keep its last holder in.
+        if form.user.api_tokens.all().delete()[0]:
+            messages.warning(self.request, "Your API tokens are revoked. Make new ones if you need them.")
         return super().form_valid(form)
 
 

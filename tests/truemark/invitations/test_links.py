@@ -13,6 +13,7 @@ from django.urls import reverse
 from testbed.site import free_port
 from tests.factories import make_classroom, make_member, make_user
 from truemark.accounts.models import User
+from truemark.api.tokens import create_token, owner_of
 from truemark.courses.models import Course, Membership, Role
 from truemark.invitations.models import Letter
 from truemark.ops.sign_in_checks import sign_in_faults
@@ -103,6 +104,27 @@ def test_no_link_takes_over_staff_or_another_courses_student(client, room):
     links = {row["Username"]: row["Link"] for row in csv.DictReader(io.StringIO(text)) if row["Link"]}
     assert set(links) == {"student", "other-student"}
     assert use(links["student"])
+
+
+def test_making_a_colleague_a_student_does_not_open_their_account(client, room):
+    Client().force_login(room.ta)
+    client.post(reverse("courses:person", args=["cs1", room.ta.pk]), {"role": Role.STUDENT})
+    assert not room.member(room.ta).is_staff
+    assert link_for(client, room.ta) is None
+
+
+def test_no_link_adds_a_password_behind_a_campus_sign_in(client, room, settings):
+    Client().force_login(room.student)
+    room.student.identities.create(issuer="https://login.example.edu", subject="1")
+    assert link_for(client, room.student)
+    settings.TRUEMARK_CAMPUS_NAME = "Test Campus"
+    assert link_for(client, room.student) is None
+
+
+def test_a_reset_ends_the_tokens_of_whoever_held_the_account(client, room):
+    token = create_token(room.student, "kept back")
+    assert use(link_for(client, room.student))
+    assert owner_of(token) is None
 
 
 def test_a_held_link_lapses_when_the_account_gains_anything(client, room):
