@@ -11,7 +11,7 @@ from grading.question.folder import Reading
 from grading.text import printable
 from truemark.bank.checking import FolderResult, try_folders
 from truemark.bank.models import ImportReport, ImportSource, Outcome, Question
-from truemark.courses.models import Course
+from truemark.courses.models import AuditEntry, Course
 
 
 def sync(
@@ -45,12 +45,13 @@ def _store(course: Course, reading: Reading) -> FolderResult:
     result = FolderResult.of(reading)
     questions = course.questions.select_related("current").defer("current__stored")
     question = questions.filter(slug=reading.folder).first()
-    content = reading.question
+    content, before = reading.question, question and _worth(question)
     if content is None or not reading.ok:
         outcome = Outcome.REFUSED
     elif question and question.version.digest == content.digest:
         outcome = Outcome.RESTORED if question.archived else Outcome.UNCHANGED
         questions.filter(pk=question.pk, archived=True).update(archived=False)
+        question.archived = False
         warnings = tuple(dict.fromkeys((*result.warnings, *question.version.warnings)))
         result = replace(result, isolation=question.version.isolation, warnings=warnings)
     elif reading.isolation is None:
@@ -59,6 +60,8 @@ def _store(course: Course, reading: Reading) -> FolderResult:
     else:
         outcome = Outcome.CHANGED if question else Outcome.ADDED
         question = Question.publish(course, content, reading.isolation, result.warnings)
+    if question and before:
+        _log_new_worth(question, before)
     return _report(course, question, replace(result, outcome=outcome))
 
 
@@ -73,14 +76,32 @@ def _archive_all_but(course: Course, folders: set[str]) -> list[FolderResult]:
         course.questions.filter(archived=False).select_related("current").defer("current__stored")
     ):
         if question.slug not in folders:
-            question.archived = True
+            before, question.archived = _worth(question), True
             question.save(update_fields=["archived"])
+            _log_new_worth(question, before)
             slug, version = question.slug, question.version
             result = FolderResult(
                 slug, slug, version.title, tuple(version.tags), (), (), version.isolation, Outcome.ARCHIVED
             )
             results.append(_report(course, question, result))
     return results
+
+
+def _worth(question: Question) -> str:
+    return "Archived" if question.archived else f"Points: {question.version.points:g}"
+
+
+def _log_new_worth(question: Question, before: str) -> None:
+    """Totals go by a folder's points, unless an assignment sets its own."""
+    after = _worth(question)
+    if after != before and ("Archived" in (before, after) or not hasattr(question, "item")):
+        AuditEntry.objects.create(
+            course_id=question.course_id,
+            action="Question imported",
+            subject=question.version.title,
+            before=before,
+            after=after,
+        )
 
 
 def _take_turn(course: Course) -> None:

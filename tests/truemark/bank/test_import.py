@@ -122,3 +122,15 @@ def test_a_fault_of_the_host_is_told_apart_from_a_bad_folder(bank, monkeypatch):
     monkeypatch.setattr(checking.Grader, "grade", lambda *_: verdict)
     with pytest.raises(CommandError, match="This machine could not try 2 of them"):
         call_command("import_questions", str(bank), stdout=io.StringIO())
+
+
+def test_an_import_that_changes_what_a_question_is_worth_is_in_the_audit_log(bank):
+    run_import(bank)
+    page = bank / "one/index.md"
+    page.write_text(page.read_text().replace("tags:", "points: 37\ntags:"))
+    (bank / "two").rename(bank.parent / "two")
+    run_import(bank)
+    (bank.parent / "two").rename(bank / "two")
+    run_import(bank)
+    changed, archived, restored = Question.objects.first().course.audit_entries.order_by("pk")
+    assert (changed.after, archived.after, restored.before) == ("Points: 37", "Archived", "Archived")
