@@ -13,6 +13,7 @@ from truemark.api.errors import Refusal
 from truemark.api.models import ExecutorJob
 from truemark.submissions.leases import State
 from truemark.submissions.queue import enqueue
+from truemark.submissions.routing import holdup_of
 
 KEPT_HOURS = 24
 MAX_WAIT_SECONDS = 20
@@ -20,9 +21,21 @@ MAX_WAIT_SECONDS = 20
 
 def check_room(user: User) -> None:
     most = settings.TRUEMARK_API_IN_FLIGHT
-    if ExecutorJob.objects.filter(user=user).exclude(state=State.DONE).count() >= most:
+    if _unfinished(user).filter(waits_for="").count() >= most:
         message = f"You have {most} unfinished requests, which is the limit. Wait for one to be answered."
         raise Refusal(429, message, retry_after=1)
+
+
+def _check_room_to_wait(job: ExecutorJob) -> None:
+    """Requests that no worker can take have a limit of their own, so that they hold up no others."""
+    most, holdup = settings.TRUEMARK_API_IN_FLIGHT, holdup_of(job)
+    if holdup and holdup.tool and _unfinished(job.user).exclude(waits_for="").count() >= most:
+        message = f"{holdup.message} {most} of your requests wait for a toolchain, which is the limit."
+        raise Refusal(429, f"{message} {holdup.remedy}", retry_after=60)
+
+
+def _unfinished(user: User) -> QuerySet[ExecutorJob]:
+    return ExecutorJob.objects.filter(user=user).exclude(state=State.DONE)
 
 
 def accept(user: User, language: str, request: object) -> ExecutorJob:
@@ -31,7 +44,9 @@ def accept(user: User, language: str, request: object) -> ExecutorJob:
         # One caller's requests take turns here, so that they cannot pass the limit together.
         User.objects.select_for_update(no_key=True).get(pk=user.pk)
         check_room(user)
-        job = ExecutorJob.objects.create(user=user, language=language, request=json.dumps(request))
+        job = ExecutorJob(user=user, language=language, request=json.dumps(request))
+        _check_room_to_wait(job)
+        job.save()
         transaction.on_commit(lambda: enqueue(job), robust=True)
     return job
 

@@ -116,6 +116,7 @@ class Pending(BaseModel):
 
     status: Literal["queued", "running"] = Field(description="Whether a worker has taken the request.")
     url: str = Field(description="The address to poll. The `Location` header has it too.")
+    message: str = Field("", description="Only while no running worker can take it: why, and the remedy.")
 
 
 class Error(BaseModel):
@@ -141,4 +142,4 @@ class Language(BaseModel):
     title: str = Field(description="For people.")
     aliases: list[str] = Field(description="Other names that the address takes.")
     package: str = Field(description="The Debian package of its toolchain.")
-    installed: bool = Field(description="On the web server's host. A worker elsewhere may differ.")
+    installed: bool = Field(description="On a running worker; with none running, on the web server's host.")

@@ -24,11 +24,6 @@ def shown_language(name: str) -> ShownLanguage:
     return ShownLanguage(name, name.capitalize())
 
 
-def is_installed(name: str) -> bool:
-    """On this host, which need not be the one that grades."""
-    return name in all_languages() and all_languages()[name].is_installed()
-
-
 def languages_in_words(names: Sequence[str]) -> str:
     if len(names) > MAX_NAMED:
         return f"{len(names)} languages"

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from truemark.accounts.models import User
 from truemark.courses.models import Course
 from truemark.invitations.confirmation import confirmation_path
 from truemark.submissions.leases import LeasedJob, TryAgain
+from truemark.submissions.tools import MAIL
 
 if TYPE_CHECKING:
     from grading.grader import Grader
@@ -42,12 +44,13 @@ class Letter(LeasedJob):
     def __str__(self) -> str:
         return f"Letter {self.pk}"
 
+    def missing_tool(self, at_hand: Collection[str]) -> str:
+        return "" if MAIL in at_hand else MAIL
+
     def perform(self, grader: "Grader") -> dict[str, Any]:
         user = self.recipient
         if self.purpose == Purpose.INVITATION and user.is_claimed:
             return {}
-        if not settings.TRUEMARK_SENDS_MAIL or not settings.TRUEMARK_URL:
-            return {"failure": "The worker lacks EMAIL_URL or TRUEMARK_URL."}
         link = settings.TRUEMARK_URL + _PATHS[self.purpose](user)
         context = {"user": user, "course": self.course, "link": link}
         body = render_to_string(f"invitations/mail/{self.purpose}.txt", context)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from django.conf import settings
-
 from truemark.accounts.models import User
-from truemark.bank.languages import is_installed, shown_language
+from truemark.bank.languages import shown_language
 from truemark.bank.models import Question
+from truemark.submissions import registry
+from truemark.submissions.leases import Priority
 from truemark.submissions.models import Draft
 
 _OTHER_EXTENSIONS = {".cc": "cpp", ".cxx": "cpp", ".c++": "cpp", ".cjs": "nodejs", ".bash": "bash"}
@@ -25,8 +25,9 @@ def usual_language(user: User, question: Question) -> str:
 
 
 def missing_languages(allowed: Sequence[str]) -> list[str]:
-    """Known only with a private Redis, which no worker on another host can reach."""
-    return [name for name in allowed if settings.TRUEMARK_REDIS_SOCKET and not is_installed(name)]
+    """Those that no live worker has. With no worker at all, nothing is known."""
+    offered = registry.offered(registry.recent_workers() or [], Priority.LIVE)
+    return [name for name in allowed if offered and name not in offered]
 
 
 def language_of_file(file_name: str, allowed: Sequence[str]) -> str | None:

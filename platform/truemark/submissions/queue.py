@@ -3,37 +3,26 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
 
 from django.apps import apps
-from django.conf import settings
 from redis import Redis, RedisError
 from rq import Queue
 from rq.serializers import JSONSerializer
 
-from truemark.submissions import turns
-from truemark.submissions.leases import LeasedJob, Priority
+from truemark.submissions import registry, turns
+from truemark.submissions.leases import LeasedJob, Priority, State
+from truemark.submissions.redis_link import REDIS_TIMEOUT_SECONDS as REDIS_TIMEOUT_SECONDS
+from truemark.submissions.redis_link import redis_client as redis_client
 
 logger = logging.getLogger(__name__)
 
 JOB_FUNCTION = "truemark.submissions.worker.run_job"
-REDIS_TIMEOUT_SECONDS = 2
 
 
-def redis_client() -> Redis:
-    """Shared by the process. It gives up quickly, so that a page never hangs on Redis."""
-    return _client(settings.REDIS_URL)
-
-
-@cache
-def _client(url: str) -> Redis:
-    return Redis.from_url(
-        url, socket_connect_timeout=REDIS_TIMEOUT_SECONDS, socket_timeout=REDIS_TIMEOUT_SECONDS
-    )
-
-
-def rq_queue(priority: Priority, client: Redis | None = None) -> Queue:
-    return Queue(priority.value, connection=client or redis_client(), serializer=JSONSerializer)
+def rq_queue(priority: Priority, client: Redis | None = None, tool: str = "") -> Queue:
+    """With a tool, the side queue that only workers which have it read."""
+    name = f"{priority.value}-{tool}" if tool else priority.value
+    return Queue(name, connection=client or redis_client(), serializer=JSONSerializer)
 
 
 def job_models() -> list[type[LeasedJob]]:
@@ -62,10 +51,21 @@ def enqueue_next(finished: LeasedJob) -> None:
         _push(model, [pk for pk in turns.untried_in_turn(finished) if position_of(model, pk) is None])
 
 
+def push_aside(job: LeasedJob, tool: str) -> None:
+    if redis_client().lpos(rq_queue(job.priority, tool=tool).key, job_id(type(job), job.pk)) is None:
+        _push(type(job), [job.pk], tool=tool)
+
+
 def sweep() -> int:
     """Queue every row that has its turn, waits or has lapsed, and is in no queue. Returns how many."""
     count = 0
+    workers = registry.live_workers()
     for model in job_models():
+        stranded = model._default_manager.exclude(state=State.DONE).exclude(waits_for="")
+        stranded = stranded.filter(waits_for__in=registry.offered(workers, model.priority))
+        # Looking first keeps an idle site from writing.
+        if stranded.exists():
+            stranded.update(waits_for="")
         if due := turns.claimable_in_turn(model):
             missing = set(due).difference(queued_rows(model))
             if missing:
@@ -79,23 +79,28 @@ def sweep() -> int:
 
 
 def position_of(model: type[LeasedJob], pk: int) -> int | None:
-    position = redis_client().lpos(_queue_of(model).key, job_id(model, pk))
-    return position if isinstance(position, int) else None
+    """In the queue that holds the row."""
+    for queue in _queues_of(model):
+        if isinstance(position := redis_client().lpos(queue.key, job_id(model, pk)), int):
+            return position
+    return None
 
 
 def queued_rows(model: type[LeasedJob]) -> list[int]:
-    names = (name.rpartition("-") for name in _queue_of(model).get_job_ids())
+    names = (name.rpartition("-") for queue in _queues_of(model) for name in queue.get_job_ids())
     return [int(pk) for table, _, pk in names if table == model._meta.db_table]
 
 
-def _queue_of(model: type[LeasedJob]) -> Queue:
-    return rq_queue(model.priority)
+def _queues_of(model: type[LeasedJob]) -> list[Queue]:
+    """The main queue, and the side queues in use. Workers that are all alike use none."""
+    tools = registry.scarce(registry.recent_workers() or [], model.priority)
+    return [rq_queue(model.priority, tool=tool) for tool in ("", *tools)]
 
 
-def _push(model: type[LeasedJob], pks: Sequence[int], *, at_front: bool = False) -> None:
+def _push(model: type[LeasedJob], pks: Sequence[int], *, at_front: bool = False, tool: str = "") -> None:
     if not pks:
         return
-    queue = _queue_of(model)
+    queue = rq_queue(model.priority, tool=tool)
     # `Queue.enqueue` would also keep registries and statuses, which the row makes needless.
     with queue.connection.pipeline(transaction=False) as pipeline:
         pipeline.sadd(queue.redis_queues_keys, queue.key)

@@ -47,8 +47,8 @@ def wait_for_result(job: LeasedJob, timeout: float = 10.0) -> bool:
 
 
 def place_in_queue(job: LeasedJob) -> int:
-    """1 for the next to be taken; 0 once a worker has it."""
-    if job.state != State.QUEUED:
+    """1 for the next to be taken; 0 once a worker has it, or while none can take it."""
+    if job.state != State.QUEUED or job.waits_for:
         return 0
     model, queued = type(job), []
     with suppress(RedisError):

@@ -20,6 +20,7 @@ from truemark.courses.models import Membership
 from truemark.prepared import prepared
 from truemark.submissions import queue
 from truemark.submissions.admission import admission
+from truemark.submissions.allowance import overdraft
 from truemark.submissions.models import Kind, Submission
 
 MAX_INPUT_BYTES = 64 * 1024
@@ -29,6 +30,12 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 class SourceRefused(ValueError):
     """Its text tells the student what to change."""
+
+
+class TooMuchSent(SourceRefused):
+    def __init__(self, reason: str, retry_after: int) -> None:
+        super().__init__(f"{reason} Your code is still in the editor.")
+        self.retry_after = retry_after
 
 
 def clean_source(source: str | bytes) -> str:
@@ -105,6 +112,10 @@ def submit(
     # The work is part of the key, so that a client which reuses one cannot lose an answer.
     work = (key, question.pk, str(kind), language, own_input, text)
     identity = {"user": member.user, "idempotency_key": key and sha256(ascii(work).encode()).hexdigest()}
+    if excess := overdraft(member.user_id, kind):
+        if key and (taken_earlier := Submission.objects.filter(**identity).first()):
+            return taken_earlier
+        raise TooMuchSent(*excess)
     with admission(member, question, kind, received_at) as refusal:
         if refusal:
             if key and (taken_earlier := Submission.objects.filter(**identity).first()):

@@ -1,7 +1,7 @@
 """Whose turn it is.
 
 Only an owner's oldest `in_flight` unfinished rows stand in the queue. When one ends, the owner's next
-joins at the back. So owners take turns, however much each has sent.
+joins at the back. So owners take turns, however much each has sent. A row that no worker can take has no turn.
 """
 
 from collections import defaultdict, deque
@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from truemark.prepared import fetch
 from truemark.submissions.leases import LeasedJob, State
 from truemark.submissions.rows import IS_OPEN, database_time
+
+_HAS_TURN = f"{IS_OPEN} AND waits_for = ''"
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class OpenRow:
 def untried_in_turn(job: LeasedJob) -> list[int]:
     """The rows of `job`'s owner that may stand in the queue. Failed tries are left to the sweeper."""
     rows = fetch(
-        f"SELECT id, tries FROM {job._meta.db_table} WHERE {job.owner_column} = %s AND {IS_OPEN}"
+        f"SELECT id, tries FROM {job._meta.db_table} WHERE {job.owner_column} = %s AND {_HAS_TURN}"
         " ORDER BY id LIMIT %s",
         [getattr(job, job.owner_column), job.in_flight],
     )
@@ -35,7 +37,7 @@ def claimable_in_turn(model: type[LeasedJob]) -> list[int]:
     rows = fetch(
         "SELECT id FROM ("
         f" SELECT id, state, lease_expires_at, row_number() OVER (PARTITION BY {model.owner_column}"
-        f" ORDER BY id) AS turn FROM {model._meta.db_table} WHERE {IS_OPEN}) AS open_rows"
+        f" ORDER BY id) AS turn FROM {model._meta.db_table} WHERE {_HAS_TURN}) AS open_rows"
         f" WHERE turn <= %s AND (state = 'queued' OR lease_expires_at < {database_time()}) ORDER BY id",
         [model.in_flight],
     )
@@ -44,7 +46,7 @@ def claimable_in_turn(model: type[LeasedJob]) -> list[int]:
 
 def open_rows(model: type[LeasedJob]) -> list[OpenRow]:
     rows = fetch(
-        f"SELECT id, {model.owner_column}, state FROM {model._meta.db_table} WHERE {IS_OPEN} ORDER BY id"
+        f"SELECT id, {model.owner_column}, state FROM {model._meta.db_table} WHERE {_HAS_TURN} ORDER BY id"
     )
     return [OpenRow(pk, owner, state == State.RUNNING) for pk, owner, state in rows]
 

@@ -177,7 +177,7 @@ def test_a_missing_toolchain_names_its_package(api, grader, monkeypatch):
     url = post(api)["Location"]
     work(grader)
     response = api.get(url)
-    assert (response.status_code, response.json()["valid"]) == (503, [False])
+    assert (response.status_code, response.json()["status"]) == (202, "queued")
     assert "apt-get install python3" in response.json()["message"]
     listed = {each["name"]: each for each in api.get("/api/v1/languages").json()}
     assert not listed["python"]["installed"]

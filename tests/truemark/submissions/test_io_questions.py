@@ -6,6 +6,7 @@ from grading.languages import all_languages
 from grading.question.model import CaseFiles
 from tests.factories import make_classroom, make_question, make_submission
 from truemark.bank.models import ImportReport
+from truemark.submissions import registry
 from truemark.submissions.leases import MAX_TRIES
 from truemark.submissions.models import Draft, Submission
 from truemark.submissions.processing import Processor
@@ -115,15 +116,15 @@ def test_a_reused_key_does_not_swallow_another_language_or_input(room, client):
     assert Submission.objects.count() == 3
 
 
-def test_a_missing_toolchain_costs_no_attempt(room, client, grader, monkeypatch, settings):
+def test_work_in_a_missing_toolchain_waits_and_says_so(room, client, grader, monkeypatch):
     monkeypatch.setattr(type(all_languages()["bash"]), "version_command", ["no-such-shell"])
-    settings.TRUEMARK_REDIS_SOCKET = "private.sock"
+    monkeypatch.setattr(registry, "recent_workers", lambda: [registry.WorkerCard(["live"], ["python"])])
+    monkeypatch.setattr("truemark.submissions.views.submission.WAIT_SECONDS", 0)
     assert "Bash (not installed)" in client.get(url("workspace", "greet")).text
     send(client)
     submission, html = graded(client, grader)
-    assert "Bash is not installed" in html
-    assert "apt-get install bash" in submission.staff_verdict.staff_notes
-    assert not Submission.objects.attempts().exists()
+    assert "No running worker has Bash" in html
+    assert (submission.state, submission.tries) == ("queued", 0)
 
 
 def test_each_language_has_a_draft_and_the_last_is_remembered(room, client):

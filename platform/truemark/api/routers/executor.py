@@ -17,6 +17,7 @@ from truemark.api.models import ExecutorJob
 from truemark.api.schemas import Answer, Error, ExecutorRequest, Pending
 from truemark.rate_limits import RateLimit
 from truemark.submissions.results import wait_for_result
+from truemark.submissions.routing import holdup_of
 
 POLLS_PER_REQUEST = 5
 
@@ -37,10 +38,7 @@ _SHARED_REPLIES: dict[int, tuple[type, str]] = {
     401: (Error, "The token is missing, wrong or revoked."),
     403: (Error, "The token's owner is not on a course's staff."),
     429: (Error, "Too many requests. Try again after `Retry-After` seconds."),
-    503: (
-        Answer,
-        "The server could not run the code. If a toolchain is missing, `message` names its package.",
-    ),
+    503: (Answer, "The server could not run the code."),
 }
 
 
@@ -102,7 +100,9 @@ def get_execution(request: HttpRequest, id: JobId, wait: float = Query(0, **_WAI
 
 
 def _reply(request: HttpRequest, job: ExecutorJob, wait: float) -> HttpResponse:
-    if wait:
+    holdup = holdup_of(job)
+    # Workers that are merely restarting are worth waiting for; a missing toolchain is not.
+    if wait and not (holdup and holdup.tool):
         wait_for_result(job, wait)
     if job.is_done:
         return HttpResponse(
@@ -110,4 +110,7 @@ def _reply(request: HttpRequest, job: ExecutorJob, wait: float) -> HttpResponse:
         )
     url = request.build_absolute_uri(reverse("api-v1:execution", args=[job.public_id]))
     headers = {"Location": url, "Retry-After": "1"}
-    return JsonResponse({"status": job.state, "url": url}, status=202, headers=headers)
+    body = {"status": job.state, "url": url}
+    if holdup := holdup_of(job):
+        body["message"] = f"{holdup.message} The request is kept until one can run it. {holdup.remedy}"
+    return JsonResponse(body, status=202, headers=headers)

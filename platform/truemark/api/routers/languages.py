@@ -3,6 +3,8 @@ from ninja import Router
 
 from grading.languages import all_languages
 from truemark.api.schemas import Language
+from truemark.submissions import registry
+from truemark.submissions.leases import Priority
 
 router = Router(auth=None)
 
@@ -16,13 +18,14 @@ router = Router(auth=None)
 )
 def list_languages(request: HttpRequest) -> list[Language]:
     """What the executor can run."""
+    offered = registry.offered(registry.recent_workers() or [], Priority.API)
     return [
         Language(
             name=language.name,
             title=language.title,
             aliases=list(language.aliases),
             package=language.package,
-            installed=language.is_installed(),
+            installed=language.name in offered if offered else language.is_installed(),
         )
         for language in all_languages().values()
     ]

@@ -14,6 +14,7 @@ from truemark.courses.models import Membership
 from truemark.submissions.feedback import feedback_on
 from truemark.submissions.models import Submission
 from truemark.submissions.results import place_in_queue
+from truemark.submissions.routing import holdup_of
 from truemark.submissions.services import verdict_for
 
 
@@ -58,4 +59,5 @@ def result_context(member: Membership, submission: Submission) -> dict[str, Any]
         "feedback": verdict and feedback_on(verdict, comparison, on_own_input=on_own_input),
         "on_own_input": on_own_input,
         "place": None if submission.is_done else place_in_queue(submission),
+        "holdup": holdup_of(submission),
     }

@@ -7,6 +7,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from redis import RedisError
 
 from grading.host import check_sandbox, warm_up
+from grading.languages import UnknownLanguage, find_language
 from truemark.bank.graders import make_grader
 from truemark.bank.models import Question
 from truemark.database import needs_migrating
@@ -19,6 +20,19 @@ def queue_names(text: str) -> list[Priority]:
     if not names or not set(names) <= set(Priority.values):
         raise ArgumentTypeError(f"give one or more of {','.join(Priority.values)}")
     return [Priority(name) for name in names]
+
+
+def language_names(text: str) -> list[str]:
+    try:
+        languages = [find_language(name) for name in text.replace(",", " ").split() or [""]]
+    except UnknownLanguage as error:
+        raise ArgumentTypeError(str(error)) from None
+    for language in languages:
+        if not language.is_installed():
+            raise ArgumentTypeError(
+                f"{language.title} is not installed. Run: sudo apt-get install {language.package}"
+            )
+    return [language.name for language in languages]
 
 
 def expects_java() -> bool:
@@ -41,6 +55,12 @@ class Command(BaseCommand):
             help=f"the work to take (default: {','.join(Priority.values)})",
         )
         parser.add_argument(
+            "--languages",
+            type=language_names,
+            metavar="NAMES",
+            help="take work in these languages only (default: all that are installed)",
+        )
+        parser.add_argument(
             "--nice",
             type=int,
             choices=range(20),
@@ -49,7 +69,15 @@ class Command(BaseCommand):
             help="lower the CPU priority of this worker and its runs by 0 to 19",
         )
 
-    def handle(self, *args: Any, burst: bool, queues: list[Priority], nice: int, **options: Any) -> None:
+    def handle(
+        self,
+        *args: Any,
+        burst: bool,
+        queues: list[Priority],
+        nice: int,
+        languages: list[str] | None,
+        **options: Any,
+    ) -> None:
         os.nice(nice)
         # A worker may be one of many on other machines, so it does not change the schema itself.
         if needs_migrating():
@@ -61,11 +89,12 @@ class Command(BaseCommand):
             if not (sandbox := check_sandbox(grader)).ok:
                 raise CommandError(f"This host cannot make a sandbox: {sandbox.detail}\n{sandbox.remedy}")
             if not burst:
-                warm_up(grader, java=Priority.LIVE in queues and expects_java())
+                takes_java = Priority.LIVE in queues and (languages is None or "java" in languages)
+                warm_up(grader, java=takes_java and expects_java())
                 # What is loaded by now lasts, so the collector need not walk it again.
                 gc.freeze()
             try:
-                (work_until_idle if burst else work)(grader, queues)
+                (work_until_idle if burst else work)(grader, queues, languages)
             except RedisError as error:
                 raise CommandError(
                     f"Cannot reach Redis: {error} Run `truemark serve` or set REDIS_URL."

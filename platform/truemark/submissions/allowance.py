@@ -1,0 +1,25 @@
+"""How much one person may send. Runs and Submits count apart, so Runs never stand in a Submit's way."""
+
+from django.conf import settings
+
+from truemark.rate_limits import RateLimit
+from truemark.submissions.leases import State
+from truemark.submissions.models import Kind, Submission
+
+_ASK_AGAIN_SECONDS = 5
+
+
+def overdraft(user_id: int, kind: Kind) -> tuple[str, int] | None:
+    """Counts one more. Past a limit, gives the reason and the seconds to wait."""
+    name, most = f"{kind.value.title()}s", settings.TRUEMARK_WAITING
+    limit = RateLimit(kind.value, settings.TRUEMARK_SEND_RATE)
+    wait, tally = limit.spend_and_tally(user_id)
+    if wait:
+        return f"You are past the limit of {limit.count} {name} a minute. Try again in {wait} s.", wait
+    # No more can be waiting than were tallied, so most posts need no query.
+    if tally is None or tally > most:
+        waiting = Submission.objects.filter(user=user_id, kind=kind).exclude(state=State.DONE).count()
+        if waiting >= most:
+            return f"You have {waiting} {name} waiting. Try again when one is graded.", _ASK_AGAIN_SECONDS
+        limit.set_tally(user_id, waiting + 1)
+    return None
