@@ -12,16 +12,18 @@ from grading.grader import Grader
 from grading.languages import all_languages
 from grading.question.model import EXTENSIONS, Question
 from grading.sandbox import Job, Limits, SandboxError
+from grading.sandbox.config import UNPRIVILEGED_UID
 from grading.verdict import Status
 
+_MORE_NAMESPACES = "Run: sudo sysctl -w user.max_user_namespaces=15000"
 _NAMESPACE_SWITCHES = (
     (
         "kernel.apparmor_restrict_unprivileged_userns",
         "1",
-        "AppArmor keeps bubblewrap from making user namespaces. Give it a profile, as docs/operating.md shows.",
+        "AppArmor keeps bubblewrap from making user namespaces. Give it a profile, as docs/deploying.md shows.",
     ),
     ("kernel.unprivileged_userns_clone", "0", "Run: sudo sysctl -w kernel.unprivileged_userns_clone=1"),
-    ("user.max_user_namespaces", "0", "Run: sudo sysctl -w user.max_user_namespaces=15000"),
+    ("user.max_user_namespaces", "0", _MORE_NAMESPACES),
 )
 _IN_A_CONTAINER = (
     "This container forbids user namespaces or a fresh /proc. Start it with --security-opt seccomp=unconfined "
@@ -147,15 +149,30 @@ def _python_remedy() -> str:
     return "Set TRUEMARK_PYTHON to a Python 3.11 or later that every user may read, such as /usr/bin/python3."
 
 
+def _has_uid(uid: int) -> bool:
+    uid_map = Path("/proc/self/uid_map")
+    if not uid_map.exists():
+        return True
+    ranges = (map(int, line.split()) for line in uid_map.read_text().splitlines())
+    return any(first <= uid < first + count for first, _, count in ranges)
+
+
 def _sandbox_remedy(complaint: str) -> str:
     if "apt-get" in complaint or "TRUEMARK_" in complaint:
         return "Do as that says, then run doctor again."
     if "execvp" in complaint or "Can't find source path" in complaint:
         return f"{_python_remedy()} The cache folder (TRUEMARK_CACHE) must be readable by all as well."
+    if os.geteuid() == 0 and not _has_uid(UNPRIVILEGED_UID):
+        return (
+            f"Root's runs drop to uid {UNPRIVILEGED_UID}, which this container lacks. "
+            "Give it 65,536 uids, or run Truemark as an ordinary user."
+        )
     for name, blocking, remedy in _NAMESPACE_SWITCHES:
         switch = Path("/proc/sys", *name.split("."))
         if switch.exists() and switch.read_text().strip() == blocking:
             return remedy
+    if "ENOSPC" in complaint:
+        return f"This user has no namespaces left. {_MORE_NAMESPACES}"
     if "container" in os.environ or any(
         Path(sign).exists() for sign in ("/.dockerenv", "/run/.containerenv")
     ):

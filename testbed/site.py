@@ -13,6 +13,8 @@ from truemark.ops.processes import Process, spawn, stop, wait_until_ready
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 MANAGE = (sys.executable, str(CHECKOUT / "manage.py"))
+# Scripted students are far quicker than real ones.
+RAISED_LIMITS = dict.fromkeys(("TRUEMARK_SEND_RATE", "TRUEMARK_WAITING", "TRUEMARK_SIGN_IN_RATE"), "1000000")
 
 
 def free_port() -> int:
@@ -36,7 +38,8 @@ class Site:
         self.data = folder / "data"
         self.log = folder / "serve.log"
         self.program = program
-        self.environment = bare_environment() | {"TRUEMARK_DATA": str(self.data)} | dict(environment or {})
+        self.environment = bare_environment() | RAISED_LIMITS | {"TRUEMARK_DATA": str(self.data)}
+        self.environment |= environment or {}
         self.process: Process | None = None
         self.url = ""
         self.sign_in_url: str | None = None

@@ -16,6 +16,7 @@ from django.conf import settings
 from redis import Redis
 
 from testbed.postgres import PrivatePostgres
+from testbed.site import RAISED_LIMITS
 from truemark.ops.private_redis import PrivateRedis
 
 ON_SQLITE = os.environ.get("TEST_DATABASE") == "sqlite"
@@ -32,6 +33,7 @@ def set_up_django():
     (SCRATCH / "data").mkdir(mode=0o700)
     os.environ["TRUEMARK_DATA"] = str(SCRATCH / "data")
     os.environ["REDIS_URL"] = REDIS.url
+    os.environ.update(RAISED_LIMITS)
     os.environ["DJANGO_SETTINGS_MODULE"] = "truemark.settings"
     if not ON_SQLITE:
         os.environ["DATABASE_URL"] = POSTGRES.url("truemark")

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,16 +14,20 @@ from redis.commands.core import Script
 logger = logging.getLogger(__name__)
 
 _PATIENCE_SECONDS = 0.25
+_TALLY_SECONDS = 24 * 60 * 60
 
-# The key holds the moment, in milliseconds, at which the whole allowance is back.
+# The first key holds the moment, in milliseconds, at which the whole allowance is back. A second counts uses.
 _SPEND = """
 local step, period = tonumber(ARGV[1]), tonumber(ARGV[2])
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 local owed = math.max(tonumber(redis.call('GET', KEYS[1]) or 0) - now, 0) + step
-if owed > period + 1 then return math.ceil(owed - period) end
+if owed > period + 1 then return {math.ceil(owed - period), 0} end
 redis.call('SET', KEYS[1], string.format('%.3f', now + owed), 'PX', math.ceil(owed))
-return 0
+if not KEYS[2] then return {0, 0} end
+local tally = redis.call('INCR', KEYS[2])
+redis.call('EXPIRE', KEYS[2], ARGV[3])
+return {0, tally}
 """
 
 
@@ -36,13 +41,29 @@ class RateLimit:
 
     def spend(self, who: object) -> int:
         """0 if `who` may go on, or else the seconds to wait. While Redis is down, everyone may."""
-        key = f"truemark:rate:{self.name}:{hashlib.sha256(ascii(who).encode()).hexdigest()[:32]}"
+        return self._spend([self._key("rate", who)])[0]
+
+    def spend_and_tally(self, who: object) -> tuple[int, int | None]:
+        """In the same call, counts the uses allowed since `set_tally`. The count is None while Redis is down."""
+        return self._spend([self._key("rate", who), self._key("tally", who)])
+
+    def set_tally(self, who: object, count: int) -> None:
+        with suppress(RedisError):
+            _script(settings.REDIS_URL).registered_client.set(
+                self._key("tally", who), count, ex=_TALLY_SECONDS
+            )
+
+    def _key(self, kind: str, who: object) -> str:
+        return f"truemark:{kind}:{self.name}:{hashlib.sha256(ascii(who).encode()).hexdigest()[:32]}"
+
+    def _spend(self, keys: list[str]) -> tuple[int, int | None]:
         period = self.seconds * 1000
         try:
-            return math.ceil(int(_script(settings.REDIS_URL)([key], [period / self.count, period])) / 1000)
+            wait, tally = _script(settings.REDIS_URL)(keys, [period / self.count, period, _TALLY_SECONDS])
         except RedisError as error:
             logger.warning("The %s limit is off until Redis is back: %s", self.name, error)
-            return 0
+            return 0, None
+        return math.ceil(wait / 1000), tally
 
 
 @cache

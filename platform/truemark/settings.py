@@ -145,7 +145,7 @@ TRUEMARK_API_IN_FLIGHT = _count("TRUEMARK_API_IN_FLIGHT", 20)
 
 TRUEMARK_KEEP_RUNS_DAYS = min(_count("TRUEMARK_KEEP_RUNS_DAYS", 30), 36500)
 TRUEMARK_PRUNER = "truemark.ops.pruning.prune"
-# For each person, and for Runs and Submits apart: how many in a minute, and how many ungraded at one time.
+# For each person, and for Runs and Submits apart: how many in a minute, and ungraded for one question.
 TRUEMARK_SEND_RATE = _count("TRUEMARK_SEND_RATE", 30)
 TRUEMARK_WAITING = _count("TRUEMARK_WAITING", 10)
 # Tries of one account from one address in a minute, and new accounts through one join link in an hour.

@@ -1,6 +1,8 @@
 from django.conf import settings
 from django.urls import include, path
 
+handler400 = "truemark.bad_requests.bad_request"
+
 urlpatterns = [
     path("", include("truemark.accounts.urls")),
     path("", include("truemark.courses.urls")),

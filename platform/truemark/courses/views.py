@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from truemark.accounts.forms import USERNAME_TAKEN, SignUpForm
 from truemark.accounts.links import site_address
 from truemark.accounts.models import User
+from truemark.accounts.throttle import wait_to_sign_up
 from truemark.accounts.views import PASSWORD_BACKEND
 from truemark.courses.access import courses_of, instructor_view, may_create_courses, member_view
 from truemark.courses.models import Course, Membership, Role, new_join_code
@@ -65,6 +66,9 @@ def _join_signed_in(request: HttpRequest, course: Course, user: User) -> HttpRes
 def _join_with_new_account(request: HttpRequest, course: Course) -> HttpResponse:
     form = SignUpForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
+        if wait := wait_to_sign_up(course.join_code):
+            form.add_error(None, f"This link has made too many accounts just now. Try again in {wait} s.")
+            return render(request, "courses/join.html", {"course": course, "form": form}, status=429)
         user = form.save(commit=False)  # Hashes the password, which is slow, before any lock is held.
         try:
             with transaction.atomic():

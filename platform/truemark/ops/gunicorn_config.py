@@ -12,6 +12,8 @@ keepalive = 15
 # With the database's and Redis's sockets, this stays under the usual limit of 1,024 open files.
 worker_connections = 900
 loglevel = "warning"
+# truemark.proxies decides whose forwarded headers count.
+secure_scheme_headers: dict[str, str] = {}
 # The control socket has one path for each user, which two sites would fight over.
 control_socket_disable = True
 

@@ -112,7 +112,7 @@ def submit(
     # The work is part of the key, so that a client which reuses one cannot lose an answer.
     work = (key, question.pk, str(kind), language, own_input, text)
     identity = {"user": member.user, "idempotency_key": key and sha256(ascii(work).encode()).hexdigest()}
-    if excess := overdraft(member.user_id, kind):
+    if excess := overdraft(member.user_id, question.pk, kind):
         if key and (taken_earlier := Submission.objects.filter(**identity).first()):
             return taken_earlier
         raise TooMuchSent(*excess)

@@ -94,9 +94,11 @@ def test_submitting_obeys_the_attempt_limit_and_can_be_repeated(room, client_of)
 
 
 def test_unfinished_work_is_limited(room, client_of, settings):
-    settings.TRUEMARK_API_IN_FLIGHT = 1
+    settings.TRUEMARK_WAITING = 1
     client = client_of(room.student)
-    assert [send(client).status_code for _ in range(2)] == [201, 429]
+    answers = [send(client, key=key) for key in ("first", "second", "first")]
+    assert [answer.status_code for answer in answers] == [201, 429, 201]
+    assert answers[1]["Retry-After"] and "editor" not in answers[1].text
 
 
 def test_bad_input_names_its_field(room, client_of):

@@ -1,31 +1,14 @@
 import re
-import subprocess
-import sys
-import sysconfig
 from urllib.request import ProxyHandler, build_opener
 
 from testbed.site import CHECKOUT, Site
+from tests.support.wheel import install_wheel
 
 WHERE_AND_WHAT = """
 import grading, truemark
 from truemark.bank.models import Question
 print(grading.__file__, truemark.__file__, *Question.objects.values_list("slug", flat=True), sep="\\n")
 """
-
-
-def install_wheel(folder):
-    """Builds the wheel into a new environment that borrows our dependencies, so no index is needed."""
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=CHECKOUT, check=True
-    )
-    environment = folder / "environment"
-    subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-    pip = [environment / "bin/pip", "install", "--quiet", "--no-index", "--no-deps"]
-    subprocess.run([*pip, *folder.glob("*.whl")], check=True)
-    # A folder named in a .pth file has its own .pth files ignored, so the checkout stays out of sight.
-    [packages] = environment.glob("lib/*/site-packages")
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    return environment
 
 
 def test_the_installed_command_serves_pages_static_files_and_examples(tmp_path):

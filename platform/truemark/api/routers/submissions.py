@@ -28,10 +28,9 @@ from truemark.assignments.access import question_or_404, reachable_questions, vi
 from truemark.courses.access import members_in_reach
 from truemark.courses.models import Membership
 from truemark.rate_limits import RateLimit
-from truemark.submissions.leases import State
 from truemark.submissions.models import Kind, Submission
 from truemark.submissions.results import wait_for_result
-from truemark.submissions.services import SourceRefused, submission_or_404, submit, verdict_for
+from truemark.submissions.services import SourceRefused, TooMuchSent, submission_or_404, submit, verdict_for
 
 router = Router()
 
@@ -112,9 +111,6 @@ def create_submission(
     # Not before the last byte, or a slow sender could hold a deadline open.
     received_at = timezone.now()
     found = question_or_404(member, question)
-    unfinished = Submission.objects.filter(user=member.user).exclude(state=State.DONE)
-    if unfinished.count() >= (most := settings.TRUEMARK_API_IN_FLIGHT):
-        raise Refusal(429, f"You have {most} submissions waiting. Let one finish first.", retry_after=2)
     try:
         with timezone.override(member.course.time_zone):
             submission = submit(
@@ -127,7 +123,10 @@ def create_submission(
                 received_at=received_at,
             )
     except SourceRefused as refused:
-        raise Refusal(422, str(refused).removesuffix(" Your code is still in the editor.")) from None
+        message = str(refused).removesuffix(" Your code is still in the editor.")
+        if isinstance(refused, TooMuchSent):
+            raise Refusal(429, message, retry_after=refused.retry_after) from None
+        raise Refusal(422, message) from None
     return Status(201, _detail(request, member, submission, wait))
 
 

@@ -13,7 +13,7 @@ from truemark.submissions.arrival import arrival_of, notes_arrival
 from truemark.submissions.drafts import save_over
 from truemark.submissions.forms import DraftForm, SendForm, UploadForm
 from truemark.submissions.models import Kind
-from truemark.submissions.services import SourceRefused, submit
+from truemark.submissions.services import SourceRefused, TooMuchSent, submit
 from truemark.submissions.views.shared import refusal, script_view
 from truemark.submissions.views.submission import result_answer
 
@@ -61,6 +61,8 @@ def send(request: HttpRequest, member: Membership, slug: str) -> JsonResponse:
             custom_input=form.custom_input,
             received_at=arrival_of(request),
         )
+    except TooMuchSent as refused:
+        return JsonResponse({"error": str(refused)}, status=429, headers={"Retry-After": refused.retry_after})
     except SourceRefused as refused:
         return refusal(str(refused))
     if "revision" not in request.POST:

@@ -1,0 +1,138 @@
+"""docs/limits.md against the code: each row's numbers, in order."""
+
+import json
+import re
+import subprocess
+
+from django.conf import settings
+
+from grading import report, text
+from grading.executor import execution, request
+from grading.executor.language import COMPILE_LIMITS
+from grading.guest.bridge import decoder
+from grading.java import junit_run
+from grading.question import cases, fields, files, frontmatter, values
+from grading.question.model import MAX_SOURCE_BYTES, Question
+from grading.sandbox import Limits
+from testbed.site import CHECKOUT, MANAGE, bare_environment
+from truemark.accounts.links import INVITATION_LIFE
+from truemark.accounts.throttle import ADDRESSES_PER_ACCOUNT
+from truemark.api import course_calls, jobs, tokens
+from truemark.assignments import forms as assignment_forms
+from truemark.assignments.extension_form import ExtensionForm
+from truemark.bad_requests import MAX_BODY_BYTES
+from truemark.bank.terminal import MAX_JOBS
+from truemark.courses import course_forms, search
+from truemark.courses.models import Course
+from truemark.courses.people import forms as people_forms
+from truemark.courses.people.upload import PREVIEW_SECONDS
+from truemark.courses.roster.person import LONGEST
+from truemark.courses.tables import table, workbook
+from truemark.gradebook.lms import forms as lms_forms
+from truemark.gradebook.lms.their_file import MAX_COLUMNS
+from truemark.gradebook.overrides import OverrideForm
+from truemark.invitations.views import MAIL_LIMIT
+from truemark.provisioning import unzip
+from truemark.provisioning.forms import MOST_SHIFT_DAYS
+from truemark.submissions import feedback, leases, output_diff, processing, services
+from truemark.submissions.views.comments import MAX_COMMENT_CHARS
+
+KB, MB, HOUR = 1 << 10, 1 << 20, 3600
+
+
+def most(form, *names):
+    found = [form.base_fields[name] for name in names]
+    return [getattr(field, "max_value", None) or field.max_length for field in found]
+
+
+def default_counts(folder):
+    """From a fresh process, since this one has raised them."""
+    code = (
+        "import json; from django.conf import settings as s;"
+        "print(json.dumps({n[9:]: v for n in dir(s) if n[:9] == 'TRUEMARK_' and type(v := getattr(s, n)) is int}))"
+    )
+    environment = bare_environment() | {"TRUEMARK_DATA": str(folder)}
+    return json.loads(subprocess.check_output([*MANAGE, "shell", "-v0", "-c", code], env=environment))
+
+
+def in_the_code(default):
+    run, assignment = Limits(), assignment_forms.AssignmentForm
+    per_page = course_calls.Paging.model_json_schema()["properties"]["per_page"]
+    return {
+        "A request, with": [MAX_BODY_BYTES / MB],
+        "A form": [
+            settings.DATA_UPLOAD_MAX_MEMORY_SIZE / MB,
+            settings.DATA_UPLOAD_MAX_NUMBER_FIELDS,
+            settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        ],
+        "A search": [search.MAX_QUERY_CHARS],
+        "Wrong passwords": [settings.AXES_FAILURE_LIMIT, settings.AXES_COOLOFF_TIME.seconds / 60],
+        "Tries of": [default["SIGN_IN_RATE"], ADDRESSES_PER_ACCOUNT],
+        "New accounts": [default["SIGN_UP_RATE"]],
+        "Reset and": [MAIL_LIMIT.count * HOUR / MAIL_LIMIT.seconds],
+        "The life of a link": [settings.PASSWORD_RESET_TIMEOUT / HOUR, INVITATION_LIFE.days],
+        "Code, typed": [MAX_SOURCE_BYTES / KB],
+        "Their own input": [services.MAX_INPUT_BYTES / KB],
+        "Runs, and": [default["SEND_RATE"]],
+        "Ungraded": [default["WAITING"]],
+        "CPU time": [Question.time_limit, *fields.SECONDS_RANGE],
+        "Memory": [Question.memory_limit, *fields.MEGABYTES_RANGE],
+        "Output and": [run.output_bytes / MB],
+        "Files that": [run.disk_mb],
+        "Processes": [run.processes],
+        "Compiling": [COMPILE_LIMITS.cpu_seconds, COMPILE_LIMITS.memory_mb],
+        "All inputs": [execution.TOTAL_SECONDS, execution.TOTAL_OUTPUT_BYTES / MB],
+        "A JUnit": [junit_run.MAX_TIME_OUTS, junit_run.MAX_JVMS],
+        "A message": [decoder.MAX_MESSAGE_BYTES / MB, decoder.MAX_DEPTH],
+        "Tests in": [report.MAX_TESTS],
+        "Grading one": [leases.MAX_TRIES, processing.MAX_TRY_SECONDS / 60],
+        "Text that": [text.FEEDBACK_CHARS, text.VALUE_CHARS],
+        "What the page": [feedback.MAX_ROWS, feedback.MAX_DIFFS, output_diff.MAX_ROWS],
+        "Front matter": [frontmatter.MAX_FRONT_MATTER_CHARS],
+        "`id`": [fields.MAX_ID_CHARS, fields.MAX_ENTRY_POINT_CHARS, values.MAX_TEXT_CHARS],
+        "Tags": [fields.MAX_TAGS, fields.MAX_LABEL_CHARS],
+        "`index.md`": [MAX_SOURCE_BYTES / KB],
+        "Any other file": [files.MAX_FILE_BYTES / MB],
+        "A question's folder": [files.MAX_FOLDER_BYTES / MB, files.MAX_FILES],
+        "A path": [files.MAX_PATH_CHARS, files.MAX_DEPTH],
+        "Samples": [cases.MAX_SAMPLES, cases.MAX_SAMPLE_BYTES / KB],
+        "A zip": [unzip.MOST_ZIP_MB, unzip.MOST_UNPACKED_MB, unzip.MOST_FILES, unzip.MOST_DEPTH],
+        "`--jobs`": [MAX_JOBS],
+        "A course's": [Course._meta.get_field(name).max_length for name in ("title", "slug")],
+        "A roster or": [table.MAX_BYTES / MB, table.MAX_ROWS, table.MAX_CELLS],
+        "A workbook": [workbook.MAX_UNPACKED_BYTES / MB, workbook.MAX_SHEETS],
+        "An LMS's file": [MAX_COLUMNS, lms_forms._MAX_PACKED_CHARS * 3 / 4 / 1e6],
+        "Name, email": list(LONGEST.values()),
+        "The life of a roster": [PREVIEW_SECONDS / HOUR],
+        "A student's late": [course_forms.MOST_LATE_DAYS],
+        "An accommodation": most(people_forms.AccommodationForm, "time_factor", "extra_days"),
+        "Moving": [MOST_SHIFT_DAYS],
+        "Title and": most(assignment, "title", "instructions"),
+        "Points of a question": [assignment_forms._POINTS.max_value],
+        "Attempts": most(assignment, "attempt_limit", "time_limit_minutes"),
+        "An extension": most(ExtensionForm, "extra_attempts", "extra_minutes"),
+        "The reason": most(ExtensionForm, "reason") + most(OverrideForm, "reason"),
+        "Points of an override": most(OverrideForm, "points"),
+        "A comment": [MAX_COMMENT_CHARS],
+        "A request |": [request.MAX_REQUEST_BYTES / MB],
+        "`code`": [MAX_SOURCE_BYTES / KB],
+        "`tid`": [request.MAX_TID_BYTES],
+        "Inputs": [request.MAX_INPUTS],
+        "`time_limit`": [*request.TIME_LIMITS, *request.MEMORY_LIMITS],
+        "Requests of": [default["API_RATE"], course_calls.READS_PER_REQUEST],
+        "Unfinished": [default["API_IN_FLIGHT"]],
+        "Waiting in": [jobs.MAX_WAIT_SECONDS],
+        "Collecting": [jobs.KEPT_HOURS],
+        "A page of": [per_page["default"], per_page["maximum"]],
+        "Tokens": [tokens.MAX_TOKENS, tokens.MAX_NAME_CHARS],
+    }
+
+
+def test_every_row_gives_the_numbers_in_the_code(tmp_path):
+    expected, documented = in_the_code(default_counts(tmp_path)), {}
+    rows = re.findall(r"(?m)^\|[^|]*\| (.* \|) (.*) \|$", (CHECKOUT / "docs/limits.md").read_text())
+    for what, limit in rows[2:]:
+        name = next((start for start in expected if what.startswith(start)), what)
+        numbers = re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", limit)
+        documented[name] = [float(number.replace(",", "")) for number in numbers]
+    assert documented == expected
