@@ -1,0 +1,1 @@
+"""Breaks a whole site while students submit, then counts what became of their work."""
