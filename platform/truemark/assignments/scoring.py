@@ -1,7 +1,7 @@
 """The one function that turns a student's submissions into grades, for pages, exports and the API alike."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ class Attempt(NamedTuple):
     score: float | None
     """From 0 to 1; None while it waits to be graded."""
     is_recovered: bool = False
-    """Graded only by a regrade, after a fault of ours. It uses no attempt, and counts only if it helps."""
+    """Graded only by a regrade or a retry, after a fault of ours. It uses no attempt, and counts only if it helps."""
 
 
 @dataclass(frozen=True)
@@ -105,9 +105,30 @@ class CourseGrade:
 
 def grade_course(work: Sequence[AssignmentWork], late_days: int) -> CourseGrade:
     """Late days go to assignments in the order that they fall due, as few as give the most points."""
+    grade = _grade_course(work, late_days, _with_late_days)
+    attempts = (each for part in work for question in part.questions for each in question.attempts)
+    if grade.late_days_left < late_days and any(attempt.is_recovered for attempt in attempts):
+        # Recovered work must not draw a late day away from where it was worth more.
+        spared = _grade_course(work, late_days, _with_late_days_of_ordinary_work)
+        return max(grade, spared, key=lambda grade: grade.points)
+    return grade
+
+
+def _with_late_days_of_ordinary_work(work: AssignmentWork, available: int) -> AssignmentGrade:
+    questions = [
+        replace(question, attempts=[attempt for attempt in question.attempts if not attempt.is_recovered])
+        for question in work.questions
+    ]
+    ordinary = _with_late_days(replace(work, questions=questions), available)
+    return _grade_assignment(work, ordinary.late_days_spent)
+
+
+def _grade_course(
+    work: Sequence[AssignmentWork], late_days: int, spend: Callable[[AssignmentWork, int], AssignmentGrade]
+) -> CourseGrade:
     grades = {}
     for assignment in sorted(work, key=lambda assignment: assignment.terms.due_at):
-        grade = grades[assignment.assignment_id] = _with_late_days(assignment, late_days)
+        grade = grades[assignment.assignment_id] = spend(assignment, late_days)
         late_days -= grade.late_days_spent
     in_total = [grade for grade in grades.values() if grade.is_in_total]
     return CourseGrade(

@@ -157,6 +157,12 @@ ROUTES = [
     Route("api-v1:list_submissions", get=MEMBERS),
     Route("api-v1:submission", get=STUDENT_AND_THEIR_STAFF, id="submission"),
     Route("api-v1:list_grades", get=MEMBERS),
+    # Operating
+    Route("ops:health", get=ANYONE),
+    Route("ops:metrics"),
+    Route("ops:status", get=STAFF),
+    Route("ops:retry_all", post=STAFF),
+    Route("ops:retry", post=STUDENTS_STAFF, **SUBMISSION),
 ]
 
 # These exist only while campus sign-in is set up.

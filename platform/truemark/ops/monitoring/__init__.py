@@ -1,0 +1,1 @@
+"""What staff, probes and Prometheus are told of the queue and its workers."""

@@ -1,0 +1,66 @@
+"""The readings in Prometheus's terms. Any web process gives the same answer."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
+
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
+
+from grading.verdict import Reason, Status
+from truemark.ops.monitoring.readings import QueueReading, set_aside, take_readings
+from truemark.submissions.leases import Priority
+
+# Each is listed from the start, or a rate would miss the first of its kind.
+_VERDICTS = (Status.SUCCESS, Status.FAILED, *Reason)
+_QUEUE_GAUGES = (
+    ("truemark_jobs_waiting", "Jobs that no worker has begun.", "waiting"),
+    ("truemark_jobs_running", "Jobs in a worker's hands.", "running"),
+    ("truemark_oldest_wait_seconds", "Age of the oldest waiting submission or API request.", "oldest_wait"),
+    ("truemark_workers", "Live workers that take the queue.", "workers"),
+)
+
+
+class SiteCollector(Collector):
+    def collect(self) -> Iterator[Metric]:
+        readings = take_readings()
+        yield GaugeMetricFamily("truemark_redis_up", "Whether Redis answers.", readings.workers is not None)
+        yield GaugeMetricFamily(
+            "truemark_set_aside", "Submits that ended as system_error.", set_aside().count()
+        )
+        for name, meaning, attribute in _QUEUE_GAUGES:
+            gauge = GaugeMetricFamily(name, meaning, labels=["queue"])
+            for reading in readings.queues:
+                if (value := getattr(reading, attribute)) is not None:
+                    gauge.add_metric([reading.name], value)
+            yield gauge
+        stranded = GaugeMetricFamily(
+            "truemark_jobs_stranded", "Waiting jobs whose tool no worker has.", labels=["queue", "tool"]
+        )
+        for reading in readings.queues:
+            for tool, count in reading.stranded.items():
+                stranded.add_metric([reading.name, tool], count)
+        yield stranded
+        by_tool = GaugeMetricFamily(
+            "truemark_workers_with", "Live workers that have a tool.", labels=["tool"]
+        )
+        for tool, count in Counter(tool for card in readings.workers or () for tool in card.tools).items():
+            by_tool.add_metric([tool], count)
+        yield by_tool
+        yield from _totals(readings.queues)
+
+
+def _totals(queues: list[QueueReading]) -> Iterator[Metric]:
+    verdicts = CounterMetricFamily("truemark_verdicts", "Verdicts of Runs and Submits.", labels=["verdict"])
+    times = HistogramMetricFamily("truemark_grading_seconds", "From claim to result.", labels=["queue"])
+    for reading in queues:
+        if totals := reading.totals:
+            bounds = map(floatToGoString, totals.buckets)
+            buckets = list(zip(bounds, accumulate(totals.buckets.values()), strict=True))
+            times.add_metric([reading.name], buckets, totals.seconds)
+            if reading.name == Priority.LIVE:
+                for verdict in _VERDICTS:
+                    verdicts.add_metric([verdict.value], totals.verdicts.get(verdict, 0))
+    yield verdicts
+    yield times

@@ -1,0 +1,50 @@
+"""Addresses for machines. Neither reads a session."""
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from truemark.ops.monitoring.metrics import SiteCollector
+from truemark.submissions import registry
+from truemark.submissions.leases import Priority
+
+
+@never_cache
+@require_safe
+def health(request: HttpRequest) -> JsonResponse:
+    """503 only without the database: with it, the site still takes work in and should stay in service."""
+    has_database, workers = _database_answers(), registry.recent_workers()
+    is_staffed = {name for card in workers or () for name in card.queues} >= set(Priority.values)
+    body = {
+        "status": "down" if not has_database else "ok" if is_staffed else "degraded",
+        "database": "ok" if has_database else "down",
+        "redis": "down" if workers is None else "ok",
+        "workers": "unknown" if workers is None else "ok" if is_staffed else "missing",
+    }
+    return JsonResponse(body, status=200 if has_database else 503)
+
+
+def _database_answers() -> bool:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except DatabaseError:
+        return False
+    return True
+
+
+@never_cache
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    if not settings.TRUEMARK_METRICS_TOKEN:
+        raise Http404
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not constant_time_compare(token, settings.TRUEMARK_METRICS_TOKEN):
+        advice = "Send TRUEMARK_METRICS_TOKEN as a bearer token.\n"
+        return HttpResponse(advice, "text/plain", status=401, headers={"WWW-Authenticate": "Bearer"})
+    return HttpResponse(generate_latest(SiteCollector()), CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,0 +1,90 @@
+"""The status page. Its numbers are the whole server's; the people on it are the viewer's own."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST, require_safe
+
+from grading.languages import all_languages
+from truemark.courses.access import staff_view
+from truemark.courses.models import Membership
+from truemark.ops.monitoring import retrying
+from truemark.ops.monitoring.readings import QueueReading, recent_verdicts, take_readings
+from truemark.submissions.registry import WorkerCard
+from truemark.submissions.routing import Holdup
+from truemark.submissions.services import submission_or_404
+from truemark.submissions.tools import title_of
+
+PAGE_SIZE = 25
+_QUEUE_TITLES = {
+    "live": "Runs and Submits",
+    "api": "API requests",
+    "background": "Regrades, uploads and mail",
+}
+
+
+@require_safe
+@staff_view
+def status(request: HttpRequest, member: Membership) -> HttpResponse:
+    readings, verdicts = take_readings(), recent_verdicts()
+    context = {
+        "course": member.course,
+        "has_redis": readings.workers is not None,
+        "queues": [_queue_row(reading) for reading in readings.queues],
+        "holdups": [holdup for reading in readings.queues for holdup in _holdups(reading)],
+        "workers": [_worker_row(card) for card in readings.workers or ()],
+        "verdicts": [(name.replace("_", " ").capitalize(), count) for name, count in verdicts],
+        "verdict_count": sum(count for _, count in verdicts),
+        "page": Paginator(retrying.set_aside_for(member), PAGE_SIZE).get_page(request.GET.get("page")),
+    }
+    return render(request, "ops/status.html", context)
+
+
+@require_POST
+@staff_view
+def retry(request: HttpRequest, member: Membership, pk: int | None = None) -> HttpResponse:
+    chosen = retrying.set_aside_for(member)
+    if pk is not None:
+        chosen = chosen.filter(pk=submission_or_404(member, pk).pk)
+    if count := retrying.retry(member, chosen):
+        messages.success(request, f"{count} submission{pluralize(count)} will be graded again.")
+    else:
+        messages.info(request, "There was nothing to retry. Someone may have done it already.")
+    return redirect("ops:status", member.course.slug)
+
+
+def _queue_row(reading: QueueReading) -> dict[str, Any]:
+    return {
+        "title": _QUEUE_TITLES[reading.name],
+        "reading": reading,
+        "oldest_wait": _duration(reading.oldest_wait),
+        "mean_time": _duration(reading.totals.mean_seconds if reading.totals else None),
+    }
+
+
+def _holdups(reading: QueueReading) -> list[tuple[str, Holdup, int]]:
+    title = _QUEUE_TITLES[reading.name]
+    if reading.workers == 0:
+        return [(title, Holdup(), reading.waiting)]
+    return [(title, Holdup(tool), count) for tool, count in sorted(reading.stranded.items())]
+
+
+def _worker_row(card: WorkerCard) -> dict[str, Any]:
+    titles = [title_of(tool) for tool in card.tools]
+    if all_languages().keys() <= set(card.tools):
+        titles = ["Every language", *(title_of(tool) for tool in card.tools if tool not in all_languages())]
+    return {"card": card, "tools": titles, "since": datetime.fromtimestamp(card.started_at, UTC)}
+
+
+def _duration(seconds: float | None) -> str:
+    if not seconds:
+        return "–"
+    for size, unit in ((3600, "h"), (60, "min")):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
