@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 from benchmarks.drill import family, ledger
@@ -15,12 +16,13 @@ from benchmarks.drill.rig import Missed, Rig, running_rig
 from testbed.usage import arguments_of
 
 DEADLINE_SECONDS = 60
-STUDENTS, SPARES = 150, 50
+SPARES = 50
 SHOWN_PROBLEMS = 5
 
 
 @dataclass(frozen=True)
 class Size:
+    students: int
     answers: int
     lease_seconds: int
     outage_seconds: float
@@ -28,8 +30,8 @@ class Size:
     """It stops waiting when no result has come for this long."""
 
 
-FULL = Size(answers=1000, lease_seconds=20, outage_seconds=6, stall_seconds=DEADLINE_SECONDS)
-SHORT = Size(answers=150, lease_seconds=4, outage_seconds=1, stall_seconds=12)
+FULL = Size(students=50, answers=1000, lease_seconds=20, outage_seconds=6, stall_seconds=DEADLINE_SECONDS)
+SHORT = Size(students=15, answers=100, lease_seconds=4, outage_seconds=1, stall_seconds=12)
 
 
 def main() -> int:
@@ -64,17 +66,20 @@ def main() -> int:
 def _drill(rig: Rig, size: Size, seed: int) -> Tally:
     database, random = rig.site.environment["DATABASE_URL"], Random(seed)
     ledger.watch_results(database)
-    students = rig.stack.enrol(STUDENTS + SPARES)
-    crowd = Crowd(students[:STUDENTS], students[STUDENTS:], seed)
+    students = rig.stack.enrol(size.students + SPARES)
+    crowd = Crowd(students[SPARES:], students[:SPARES], seed, patience=size.lease_seconds)
     plan = [
         (random.uniform(0, size.outage_seconds / 3), each) for each in schedule(random, short=size is SHORT)
     ]
     faults = Faults(rig, crowd, random, size.outage_seconds)
     spans: list[tuple[str, Span]] = []
+    rig.until("three workers", lambda: sum(map(rig.is_taking_work, rig.workers())) == 3)
     with crowd.submitting():
         began = time.time()
-        for gap, fault in plan:
+        for number, (gap, fault) in enumerate(plan, 1):
             rig.wait(gap)
+            # The faults are spread over the answers, however fast the machine is.
+            rig.within(size.outage_seconds * 2, partial(crowd.has_sent, size.answers * number // len(plan)))
             start, name = time.time(), fault.__name__.replace("_", " ")
             evidence = fault(faults)
             spans.append((name, span := Span(start, time.time())))
@@ -99,7 +104,7 @@ def _drill(rig: Rig, size: Size, seed: int) -> Tally:
 
 def _wait_for_results(rig: Rig, deadline: float, stall_seconds: float) -> None:
     def waiting() -> int:
-        return int(rig.stack.query("SELECT count(*) FROM submissions_submission WHERE state <> 'done'")[0][0])
+        return int(rig.query("SELECT count(*) FROM submissions_submission WHERE state <> 'done'")[0][0])
 
     while (count := waiting()) and (left := deadline - time.time()) > 0:
         if not rig.within(min(left, stall_seconds), lambda: waiting() < count):

@@ -1,20 +1,21 @@
-"""Students who submit over HTTP at a steady rate, on a thread of their own, whatever happens to the site."""
+"""Students who submit over HTTP and wait for results, on a thread of their own, whatever happens."""
 
 import asyncio
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import count, cycle
+from itertools import count, cycle, islice
 from random import Random
+from typing import Any
 
 from benchmarks.drill.coursework import FUNCTION, Answer, any_answer
 from benchmarks.drill.rig import Missed
 from testbed.student import Student
 
-PER_SECOND = 12
+THINKING_SECONDS = 3
 
 
 @dataclass
@@ -29,31 +30,39 @@ class Post:
 class Crowd:
     """`spares` have nothing in the queue, so an answer sent through one has its turn at once."""
 
-    def __init__(self, students: Sequence[Student], spares: Sequence[Student], seed: int) -> None:
+    def __init__(
+        self, students: Sequence[Student], spares: Sequence[Student], seed: int, patience: float
+    ) -> None:
         self.posts: list[Post] = []
         self.students = [*students, *spares]
-        self._regulars, self._spares = cycle(students), cycle(spares)
+        self._regulars, self._spares, self._patience = students, cycle(spares), patience
         self._random, self._serials = Random(seed), count(1)
         self._loop = asyncio.new_event_loop()
-        self._sending: list[Future[None]] = []
-        self._wanted: int | None = None
+        self._sending: list[Future[Any]] = []
+        self._working: list[Future[None]] = []
+        self._is_over = False
 
     def spare(self) -> Student:
         return next(self._spares)
 
     def send(self, student: Student, question: str = FUNCTION, *, is_slow: bool = False) -> Post:
-        return self._post(student, Answer(next(self._serials), question, 2, is_slow))
+        return self._post(student, Answer(next(self._serials), question, 2, is_slow))[0]
+
+    def has_sent(self, answers: int) -> bool:
+        return len(self.posts) >= answers
 
     def stop_at(self, total: int) -> None:
-        """Send the rest without pausing."""
-        self._wanted = total
+        """Send whatever is short of `total` at once, and then no more."""
+        self._is_over = True
+        for student in islice(cycle(self._regulars), max(0, total - len(self.posts))):
+            self._post(student, any_answer(next(self._serials), self._random))
 
     def is_answered(self) -> bool:
-        for sending in list(self._sending):
+        for sending in [*self._sending, *filter(Future.done, self._working)]:
             if not sending.done():
                 return False
             if refusal := sending.exception():
-                raise Missed(f"The site refused an answer: {refusal}")
+                raise Missed(f"The site refused a request: {refusal}")
         return True
 
     def failed_requests(self) -> int:
@@ -63,7 +72,9 @@ class Crowd:
     def submitting(self) -> Iterator[None]:
         thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         thread.start()
-        self._sending.append(asyncio.run_coroutine_threadsafe(self._flow(), self._loop))
+        self._working = [
+            asyncio.run_coroutine_threadsafe(self._work(each), self._loop) for each in self._regulars
+        ]
         try:
             yield
         finally:
@@ -72,17 +83,23 @@ class Crowd:
             thread.join()
             self._loop.close()
 
-    async def _flow(self) -> None:
-        while self._wanted is None or len(self.posts) < self._wanted:
-            self._post(next(self._regulars), any_answer(next(self._serials), self._random))
-            pause = self._random.expovariate(PER_SECOND)
-            await asyncio.sleep(pause if self._wanted is None else 0)
+    async def _work(self, student: Student) -> None:
+        """Waiting for each result keeps the backlog bounded on a slow machine."""
+        while True:
+            await asyncio.sleep(self._random.uniform(0, 2 * THINKING_SECONDS))
+            if self._is_over:
+                return
+            _, sending = self._post(student, any_answer(next(self._serials), self._random))
+            reply = await asyncio.wrap_future(sending)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(student.follow(reply), self._patience)
 
-    def _post(self, student: Student, answer: Answer) -> Post:
+    def _post(self, student: Student, answer: Answer) -> tuple[Post, Future[Any]]:
         post = Post(answer, student.user_id, time.time())
+        sending = asyncio.run_coroutine_threadsafe(_deliver(student, post), self._loop)
         self.posts.append(post)
-        self._sending.append(asyncio.run_coroutine_threadsafe(_deliver(student, post), self._loop))
-        return post
+        self._sending.append(sending)
+        return post, sending
 
     async def _leave(self) -> None:
         tasks = asyncio.all_tasks() - {asyncio.current_task()}
@@ -93,7 +110,8 @@ class Crowd:
             student.connections.close()
 
 
-async def _deliver(student: Student, post: Post) -> None:
+async def _deliver(student: Student, post: Post) -> Any:
     reply = await student.send(post.answer.question, post.answer.source, "python")
     post.submission_id = int(reply["url"].split("/")[-3])
     post.acknowledged_at = time.time()
+    return reply

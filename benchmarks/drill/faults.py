@@ -81,9 +81,13 @@ class Faults:
         # A silent Redis holds the request at that point for a moment.
         with paused(self.rig.redis.process.pid):
             for _ in range(_BAITS):
-                if self._is_saved_unawares(post := self.crowd.send(self.crowd.spare()), processes):
-                    send(signal.SIGKILL, processes)
-                    return f"answer {post.answer.serial} was saved and not yet acknowledged"
+                self.crowd.send(self.crowd.spare())
+                self.rig.until("an answer to be saved", self._saved_unawares)
+                with paused(*processes):
+                    self.rig.wait(0.3)  # A reply that has left by now arrives meanwhile.
+                    if caught := self._saved_unawares():
+                        send(signal.SIGKILL, processes)
+                        return f"{caught} answers were saved and not yet acknowledged"
         raise Missed("No request was caught between saving and answering.")
 
     def restart_serve(self) -> str:
@@ -124,11 +128,11 @@ class Faults:
             # One student's slow answers take turns, so some are always waiting on the old version.
             if sum(not self._is_done(post) for post in pile[-3:]) < 3:
                 pile.append(self.crowd.send(student, is_slow=True))
-            return bool(self.rig.stack.query("SELECT 1 FROM bank_questionversion WHERE number = 2"))
+            return bool(self.rig.query("SELECT 1 FROM bank_questionversion WHERE number = 2"))
 
         try:
             self.rig.until("the new version", is_live)
-            [(waiting,)] = self.rig.stack.query(
+            [(waiting,)] = self.rig.query(
                 "SELECT count(*) FROM submissions_submission s JOIN bank_question q ON q.id = s.question_id"
                 " WHERE s.state <> 'done' AND s.version_id <> q.current_id"
             )
@@ -174,14 +178,9 @@ class Faults:
         postgres.start()
         return f"submission {pk} was running, and {self.crowd.failed_requests() - failed} requests failed"
 
-    def _is_saved_unawares(self, post: Post, web_processes: list[int]) -> bool:
-        self.rig.until("the answer to be saved", lambda: self._pk_of(post))
-        send(signal.SIGSTOP, web_processes)
-        # A reply that has left by now arrives meanwhile.
-        if self.rig.within(0.3, lambda: post.acknowledged_at):
-            send(signal.SIGCONT, web_processes)
-            return False
-        return True
+    def _saved_unawares(self) -> int:
+        sources = [post.answer.source for post in self.crowd.posts if not post.acknowledged_at]
+        return len(self.rig.query("SELECT 1 FROM submissions_submission WHERE source = ANY(%s)", sources))
 
     def _kill_redis(self) -> None:
         assert self.rig.redis.process is not None
@@ -196,16 +195,16 @@ class Faults:
 
     def _pk_of(self, post: Post) -> int | None:
         sql = "SELECT id FROM submissions_submission WHERE user_id = %s AND source = %s"
-        return next((pk for (pk,) in self.rig.stack.query(sql, post.user_id, post.answer.source)), None)
+        return next((pk for (pk,) in self.rig.query(sql, post.user_id, post.answer.source)), None)
 
     def _is_done(self, post: Post) -> bool:
         sql = "SELECT 1 FROM submissions_submission WHERE id = %s AND state = 'done'"
-        return bool(post.submission_id and self.rig.stack.query(sql, post.submission_id))
+        return bool(post.submission_id and self.rig.query(sql, post.submission_id))
 
     def _lease_on(self, pk: int) -> list[tuple[object, ...]]:
         """Empty unless a worker holds it."""
         sql = "SELECT lease_token FROM submissions_submission WHERE id = %s AND lease_expires_at > now()"
-        return self.rig.stack.query(sql, pk)
+        return self.rig.query(sql, pk)
 
 
 def _queued(redis: Redis) -> int:

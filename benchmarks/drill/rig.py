@@ -7,9 +7,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, LiteralString, TypeVar
+
+import psycopg
 
 from benchmarks.drill.coursework import write_questions
 from benchmarks.drill.family import descendants
@@ -48,6 +50,15 @@ class Rig:
         self.stack = Stack(self.site, postgres)
         self._port = free_port()
         self._cramped: Process | None = None
+        self._connection: psycopg.Connection | None = None
+
+    def query(self, sql: LiteralString, *values: object) -> list[tuple[Any, ...]]:
+        """On a kept connection, since the drill asks many times a second."""
+        if self._connection is not None:
+            with suppress(psycopg.OperationalError):
+                return self._connection.execute(sql, values).fetchall()
+        self._connection = psycopg.connect(self.site.environment["DATABASE_URL"], autocommit=True)
+        return self._connection.execute(sql, values).fetchall()
 
     def serve(self) -> None:
         sizes = ("--workers", 2, "--batch-workers", 0, "--web-workers", 1)
