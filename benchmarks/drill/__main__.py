@@ -64,8 +64,8 @@ def main() -> int:
 
 
 def _drill(rig: Rig, size: Size, seed: int) -> Tally:
-    database, random = rig.site.environment["DATABASE_URL"], Random(seed)
-    ledger.watch_results(database)
+    random = Random(seed)
+    ledger.watch_results(rig.connect())
     students = rig.stack.enrol(size.students + SPARES)
     crowd = Crowd(students[SPARES:], students[:SPARES], seed, patience=size.lease_seconds)
     plan = [
@@ -93,7 +93,7 @@ def _drill(rig: Rig, size: Size, seed: int) -> Tally:
     # Workers stop first, so that a late second write is seen too.
     rig.site.stop()
     rig.supervisor.stop()
-    rows = ledger.read_rows(database)
+    rows = ledger.read_rows(rig.connect())
     recoveries = [(ledger.recovery(span, crowd.posts, rows), name) for name, span in spans]
     if never := [name for seconds, name in recoveries if seconds is None]:
         print(f"It never recovered from: {never[0]}")

@@ -52,14 +52,12 @@ class Tally:
     wrong: Sequence[str]
 
 
-def watch_results(database_url: str) -> None:
-    with psycopg.connect(database_url) as connection:
-        connection.execute(_WATCH)
+def watch_results(connection: psycopg.Connection) -> None:
+    connection.execute(_WATCH)
 
 
-def read_rows(database_url: str) -> list[Row]:
-    with psycopg.connect(database_url) as connection:
-        found = connection.execute(_ROWS).fetchall()
+def read_rows(connection: psycopg.Connection) -> list[Row]:
+    found = connection.execute(_ROWS).fetchall()
     return [
         Row(pk, user, source, version, Result(*rest), at) for pk, user, source, version, *rest, at in found
     ]

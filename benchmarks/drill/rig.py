@@ -52,13 +52,16 @@ class Rig:
         self._cramped: Process | None = None
         self._connection: psycopg.Connection | None = None
 
+    def connect(self) -> psycopg.Connection:
+        self._connection = psycopg.connect(self.site.environment["DATABASE_URL"], autocommit=True)
+        return self._connection
+
     def query(self, sql: LiteralString, *values: object) -> list[tuple[Any, ...]]:
         """On a kept connection, since the drill asks many times a second."""
         if self._connection is not None:
             with suppress(psycopg.OperationalError):
                 return self._connection.execute(sql, values).fetchall()
-        self._connection = psycopg.connect(self.site.environment["DATABASE_URL"], autocommit=True)
-        return self._connection.execute(sql, values).fetchall()
+        return self.connect().execute(sql, values).fetchall()
 
     def serve(self) -> None:
         sizes = ("--workers", 2, "--batch-workers", 0, "--web-workers", 1)
