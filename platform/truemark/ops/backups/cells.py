@@ -12,6 +12,7 @@ from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.functions import Cast
 from django.utils.duration import duration_iso_string
 
+ROWS_IN_MEMORY = 200
 _AS_THEY_ARE = (
     models.BooleanField,
     models.CharField,

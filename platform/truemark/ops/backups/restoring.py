@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -138,7 +139,7 @@ def _fit_for_postgresql(
         yield row
 
 
-def _insert(table: Table, rows: Iterable[list[Any]]) -> None:
+def _insert(table: Table, rows: Iterator[list[Any]]) -> None:
     target = f"{_quoted(table.name)} ({', '.join(map(_quoted, table.columns))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
@@ -147,7 +148,9 @@ def _insert(table: Table, rows: Iterable[list[Any]]) -> None:
                     copy.write_row(row)
         else:
             marks = ", ".join(["%s"] * len(table.columns))
-            cursor.cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+            # Given an iterator, Django's `executemany` keeps every row that it has seen.
+            while batch := list(islice(rows, cells.ROWS_IN_MEMORY)):
+                cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", batch)
 
 
 def _free_unfinished_work() -> None:

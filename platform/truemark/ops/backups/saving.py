@@ -14,7 +14,6 @@ from django.utils import timezone
 from truemark.ops.backups import archive, cells, schema
 from truemark.ops.backups.archive import BackupError, Manifest, Table
 
-_ROWS_IN_MEMORY = 200
 _DATED = re.compile(r"truemark-\d{8}T\d{6}Z\.zip")
 
 
@@ -81,7 +80,7 @@ def _snapshot() -> Iterator[None]:
 def _save(zipped: ZipFile, model: type[models.Model]) -> Table:
     name, fields = model._meta.db_table, schema.stored_fields(model)
     rows = model._base_manager.order_by("pk").values_list(*map(cells.selected, fields.values()))
-    count = archive.write_rows(zipped, name, map(cells.encode_row, rows.iterator(_ROWS_IN_MEMORY)))
+    count = archive.write_rows(zipped, name, map(cells.encode_row, rows.iterator(cells.ROWS_IN_MEMORY)))
     return Table(name, list(fields), count)
 
 

@@ -1,7 +1,7 @@
 """The tables that a list of migrations makes, which need not be those of today's models."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.apps import apps
@@ -23,14 +23,18 @@ def applied_migrations() -> list[MigrationName]:
     return sorted(MigrationRecorder(connection).applied_migrations())
 
 
-def apps_for(migrations: Iterable[MigrationName]) -> AbstractContextManager[Any]:
+@contextmanager
+def apps_for(migrations: Iterable[MigrationName]) -> Iterator[None]:
     """Campus sign-in's tables travel even if its variables are not set, as in a cron job."""
     if apps.is_installed(CAMPUS_APPS[0]) or _CAMPUS_LABELS.isdisjoint(app for app, _ in migrations):
-        return nullcontext()
-    return override_settings(
-        INSTALLED_APPS=[*settings.INSTALLED_APPS, *CAMPUS_APPS],
-        MIDDLEWARE=[*settings.MIDDLEWARE, "allauth.account.middleware.AccountMiddleware"],
-    )
+        yield
+        return
+    with (
+        # In this order, since allauth looks for its middleware as it loads.
+        override_settings(MIDDLEWARE=[*settings.MIDDLEWARE, "allauth.account.middleware.AccountMiddleware"]),
+        override_settings(INSTALLED_APPS=[*settings.INSTALLED_APPS, *CAMPUS_APPS]),
+    ):
+        yield
 
 
 def unknown_among(migrations: Iterable[MigrationName]) -> list[str]:
