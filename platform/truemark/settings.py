@@ -11,7 +11,14 @@ from django.core.exceptions import ImproperlyConfigured
 
 from truemark import data_folder, public_settings, sign_in_settings
 from truemark.host_settings import *  # noqa: F403
-from truemark.host_settings import CONTENT_DIR, PACKAGE_DIR, TRUEMARK_DATA
+from truemark.host_settings import (
+    CONTENT_DIR,
+    PACKAGE_DIR,
+    TRUEMARK_DATA,
+    TRUEMARK_OIDC,
+    TRUEMARK_SENDS_MAIL,
+    TRUEMARK_URL,
+)
 
 data_folder.prepare(TRUEMARK_DATA)
 
@@ -136,10 +143,11 @@ def _count(name: str, default: int) -> int:
     return int(text)
 
 
-# For each person: requests to the executor in a minute, and requests that wait or run at one time.
 TRUEMARK_LEASE_SECONDS = _count("TRUEMARK_LEASE_SECONDS", 20)
 # Off only to show that the drill can fail.
 TRUEMARK_SWEEPER = os.environ.get("TRUEMARK_SWEEPER") != "off"
+
+# For each person: requests to the executor in a minute, and requests that wait or run at one time.
 TRUEMARK_API_RATE = _count("TRUEMARK_API_RATE", 600)
 TRUEMARK_API_IN_FLIGHT = _count("TRUEMARK_API_IN_FLIGHT", 20)
 
@@ -171,21 +179,14 @@ LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "/"
 PASSWORD_RESET_TIMEOUT = 24 * 60 * 60  # The life of a sign-in link.
 
-# The address in links that leave the site. A request's Host header is the sender's to choose.
-TRUEMARK_URL = os.environ.get("TRUEMARK_URL", "").strip().rstrip("/")
 ALLOWED_HOSTS += public_settings.host_names(TRUEMARK_URL)
 TRUEMARK_PROXIES = public_settings.trusted_proxies(os.environ.get("TRUEMARK_PROXIES", ""), TRUEMARK_URL)
 if TRUEMARK_URL.startswith("https://"):
     globals().update(public_settings.tls_settings(TRUEMARK_URL))
 
-TRUEMARK_SENDS_MAIL = bool(os.environ.get("EMAIL_URL"))
-DEFAULT_FROM_EMAIL = os.environ.get("EMAIL_FROM", "")
 if TRUEMARK_SENDS_MAIL:
     globals().update(sign_in_settings.mail_settings(os.environ["EMAIL_URL"]))
 
-TRUEMARK_OIDC = {
-    name: os.environ.get(name, "").strip() for name in ("OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET")
-}
 TRUEMARK_CAMPUS_NAME = ""  # Empty while campus sign-in is off.
 if all(TRUEMARK_OIDC.values()):
     TRUEMARK_CAMPUS_NAME = os.environ.get("OIDC_NAME", "").strip() or "your campus account"
