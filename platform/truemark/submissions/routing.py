@@ -47,7 +47,9 @@ class Holdup:
 
     @property
     def message(self) -> str:
-        return f"No running worker has {title_of(self.tool)}." if self.tool else "No worker is running."
+        if self.tool:
+            return f"No running worker has {title_of(self.tool)}."
+        return "No worker is running for this kind of work."
 
     @property
     def remedy(self) -> str:

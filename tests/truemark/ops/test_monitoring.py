@@ -57,7 +57,7 @@ def scrape(client, settings):
 
 
 def test_the_page_shows_workers_and_work_that_nobody_can_take(room, page):
-    assert "No worker is running." in page()
+    assert "No worker is running" in page()
     make_submission(room.student, room.question, language="rust")
     work(make_verdict(True))
     registry.WorkerCard(["live"], ["python"], host="test-host").announce()
