@@ -26,17 +26,17 @@ class Answer:
     question: str
     factor: int | None
     """None for one that does not compile."""
-    is_slow: bool = False
+    slow_seconds: int = 0
 
     @property
     def pause(self) -> str:
         """The argument of a slow answer's `sleep`, by which the drill finds its run among the processes."""
-        return f"1.0{self.serial:07}"
+        return f"{self.slow_seconds}.0{self.serial:07}"
 
     @property
     def source(self) -> str:
         lines = [f"SERIAL = {self.serial}", "def scale(n):", f"    return n * {self.factor or ''}"]
-        if self.is_slow:
+        if self.slow_seconds:
             lines += ["import subprocess", f"subprocess.run(['sleep', '{self.pause}'], check=True)"]
         if self.question == PROGRAM:
             lines.append("print(scale(int(input())))")
@@ -73,4 +73,4 @@ def write_questions(folder: Path, version: int) -> None:
 
 
 def _statement(slug: str, kind: str) -> str:
-    return f"---\nid: {slug}\ntitle: {slug}\n{kind}\nlanguage: python\ntime_limit: 2\n---\n\nScale it.\n"
+    return f"---\nid: {slug}\ntitle: {slug}\n{kind}\nlanguage: python\ntime_limit: 10\n---\n\nScale it.\n"

@@ -45,8 +45,8 @@ class Crowd:
     def spare(self) -> Student:
         return next(self._spares)
 
-    def send(self, student: Student, question: str = FUNCTION, *, is_slow: bool = False) -> Post:
-        return self._post(student, Answer(next(self._serials), question, 2, is_slow))[0]
+    def send(self, student: Student, question: str = FUNCTION, *, slow_seconds: int = 0) -> Post:
+        return self._post(student, Answer(next(self._serials), question, 2, slow_seconds))[0]
 
     def has_sent(self, answers: int) -> bool:
         return len(self.posts) >= answers

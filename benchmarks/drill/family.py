@@ -3,9 +3,9 @@
 import ctypes
 import os
 import signal
+import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -16,18 +16,30 @@ def adopt_orphans() -> None:
         raise OSError(ctypes.get_errno(), "The drill cannot adopt orphans")
 
 
+class Tree:
+    """The living processes at one moment."""
+
+    def __init__(self) -> None:
+        # One call to `ps`: reading /proc file by file would wait for the students' thread at each.
+        listing = subprocess.Popen(["ps", "-e", "-o", "pid=,ppid=,stat="], stdout=subprocess.PIPE, text=True)
+        self._children: dict[int, list[int]] = {}
+        for pid, parent, state in map(str.split, listing.communicate()[0].splitlines()):
+            if not state.startswith("Z") and int(pid) != listing.pid:
+                self._children.setdefault(int(parent), []).append(int(pid))
+
+    def children(self, parent: int) -> list[int]:
+        return self._children.get(parent, [])
+
+    def below(self, root: int) -> list[int]:
+        """Parents first."""
+        family = [root]
+        for pid in family:
+            family += self.children(pid)
+        return family[1:]
+
+
 def descendants(root: int | None = None) -> list[int]:
-    """Those that are alive, parents first."""
-    children: dict[int, list[int]] = {}
-    for path in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):  # It has just ended.
-            state, parent = (path / "stat").read_bytes().rpartition(b")")[2].split()[:2]
-            if state != b"Z":
-                children.setdefault(int(parent), []).append(int(path.name))
-    family = [root or os.getpid()]
-    for pid in family:
-        family += children.get(pid, [])
-    return family[1:]
+    return Tree().below(root or os.getpid())
 
 
 def send(number: signal.Signals, pids: Iterable[int]) -> None:

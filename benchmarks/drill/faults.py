@@ -10,7 +10,7 @@ from redis import Redis
 
 from benchmarks.drill.coursework import FUNCTION, PROGRAM, write_questions
 from benchmarks.drill.crowd import Crowd, Post
-from benchmarks.drill.family import descendants, paused, send
+from benchmarks.drill.family import Tree, descendants, paused, send
 from benchmarks.drill.rig import Missed, Rig, fill
 from testbed.usage import arguments_of, children_of
 from truemark.ops.processes import spawn, stop
@@ -33,7 +33,8 @@ class Faults:
     def kill_warm_runners(self) -> str:
         with self._caught_mid_job() as (worker, pk):
             # Each launcher is its namespace's first process, so its runs die with it.
-            launchers = [pid for bubblewrap in children_of(worker) for pid in children_of(bubblewrap)]
+            tree = Tree()
+            launchers = [pid for bubblewrap in tree.children(worker) for pid in tree.children(bubblewrap)]
             if not launchers:
                 raise Missed("The worker had no warm runner.")
             send(signal.SIGKILL, launchers)
@@ -127,7 +128,7 @@ class Faults:
         def is_live() -> bool:
             # One student's slow answers take turns, so some are always waiting on the old version.
             if sum(not self._is_done(post) for post in pile[-3:]) < 3:
-                pile.append(self.crowd.send(student, is_slow=True))
+                pile.append(self.crowd.send(student, slow_seconds=1))
             return bool(self.rig.query("SELECT 1 FROM bank_questionversion WHERE number = 2"))
 
         try:
@@ -146,8 +147,10 @@ class Faults:
     @contextmanager
     def _caught_mid_job(self) -> Iterator[tuple[int, int]]:
         """A worker, paused while a slow answer runs under it, and that submission's id."""
-        for _ in range(_BAITS):
-            post = self.crowd.send(self.crowd.spare(), self.random.choice([FUNCTION, PROGRAM]), is_slow=True)
+        question = self.random.choice([FUNCTION, PROGRAM])
+        # On a busy machine, a short one may be over before the drill has looked.
+        for seconds in (2, 3, 4, 5, 6):
+            post = self.crowd.send(self.crowd.spare(), question, slow_seconds=seconds)
             if not (found := self._run_of(post)):
                 continue
             worker, run = found
@@ -161,12 +164,13 @@ class Faults:
     def _run_of(self, post: Post) -> tuple[int, int] | None:
         """The worker and the process of a slow answer, unless it ends before it is seen."""
 
-        def runs() -> list[int]:
-            return [pid for pid in descendants() if post.answer.pause in arguments_of(pid)]
+        def find() -> tuple[int, int] | None:
+            tree = Tree()
+            pairs = ((worker, pid) for worker in self.rig.workers(tree) for pid in tree.below(worker))
+            return next((pair for pair in pairs if post.answer.pause in arguments_of(pair[1])), None)
 
-        self.rig.until("a slow answer to start", lambda: runs() or self._is_done(post))
-        pairs = ((worker, run) for run in runs() for worker in self.rig.workers())
-        return next(((worker, run) for worker, run in pairs if run in descendants(worker)), None)
+        found = self.rig.until("a slow answer to start", lambda: find() or self._is_done(post))
+        return found if isinstance(found, tuple) else None
 
     def _stop_postgres(self, how: signal.Signals) -> str:
         postgres, failed = self.rig.postgres, self.crowd.failed_requests()

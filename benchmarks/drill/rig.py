@@ -3,7 +3,6 @@
 import errno
 import os
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -14,7 +13,7 @@ from typing import Any, LiteralString, TypeVar
 import psycopg
 
 from benchmarks.drill.coursework import write_questions
-from benchmarks.drill.family import descendants
+from benchmarks.drill.family import Tree
 from testbed.postgres import PrivatePostgres
 from testbed.site import MANAGE, Site, free_port
 from testbed.stack import Stack
@@ -81,9 +80,10 @@ class Rig:
     def cramped_worker(self) -> int | None:
         return next(iter(children_of(self._cramped.pid)), None) if self._cramped else None
 
-    def workers(self) -> list[int]:
-        found = ((pid, arguments_of(pid)) for pid in descendants())
-        return [pid for pid, words in found if words[:1] == [sys.executable] and "worker" in words]
+    def workers(self, tree: Tree | None = None) -> list[int]:
+        tree = tree or Tree()
+        owners = [process.pid for process in (self.site.process, self._cramped) if process]
+        return [pid for owner in owners for pid in tree.children(owner) if "worker" in arguments_of(pid)]
 
     def is_taking_work(self, worker: int) -> bool:
         """Its other threads start with its loop, once its sandboxes are warm."""
