@@ -66,6 +66,9 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 
+# An assignment's form has a field for each question in the course.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+
 ROOT_URLCONF = "truemark.urls"
 WSGI_APPLICATION = "truemark.wsgi.application"
 

@@ -54,7 +54,7 @@ def test_the_plain_form_keeps_refused_code(client, room, settings):
     send(client, "first", view="workspace")
     page = send(client, "kept-safe", view="workspace").text
     assert "1 Submits a minute. Try again in" in page and "answer = &#x27;kept-safe" in page
-    assert "kept-safe" in Draft.objects.get().code and Submission.objects.count() == 1
+    assert "kept-safe" in Draft.objects.get().source and Submission.objects.count() == 1
 
 
 def test_graded_work_makes_room_and_few_posts_cost_a_query(client, room, settings):

@@ -36,7 +36,7 @@ def student(db):
     ("fields", "said"),
     [
         ({"code": "x" * (3 << 20)}, "2.5 MB of text"),
-        ({"code": ["x"] * 1001}, "1,000 fields"),
+        ({"code": ["x"] * 10_001}, "10,000 fields"),
         ({"file": [SimpleUploadedFile("a.py", b"") for _ in range(101)]}, "100 files"),
     ],
     ids=["text", "fields", "files"],
