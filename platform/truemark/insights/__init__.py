@@ -1,0 +1,1 @@
+"""What a gradebook does not tell: common mistakes, weak tests and similar submissions."""
