@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from hashlib import sha256
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
@@ -111,23 +111,28 @@ def submit(
     }
     # The work is part of the key, so that a client which reuses one cannot lose an answer.
     work = (key, question.pk, str(kind), language, own_input, text)
-    identity = {"user": member.user, "idempotency_key": key and sha256(ascii(work).encode()).hexdigest()}
-    if excess := overdraft(member.user_id, question.pk, kind):
-        if key and (taken_earlier := Submission.objects.filter(**identity).first()):
-            return taken_earlier
-        raise TooMuchSent(*excess)
-    with admission(member, question, kind, received_at) as refusal:
-        if refusal:
-            if key and (taken_earlier := Submission.objects.filter(**identity).first()):
-                return taken_earlier
-            raise SourceRefused(f"{refusal} Your code is still in the editor.")
-        if key:
-            submission, created = Submission.objects.get_or_create(**identity, defaults=fields)
-        else:
-            submission, created = Submission.objects.create(user=member.user, **fields), True
-    if created:
-        transaction.on_commit(lambda: queue.enqueue(submission), robust=True)
+    scoped_key = key and sha256(ascii(work).encode()).hexdigest()
+    try:
+        if excess := overdraft(member.user_id, question.pk, kind):
+            raise TooMuchSent(*excess)
+        with admission(member, question, kind, received_at) as refusal:
+            if refusal:
+                raise SourceRefused(f"{refusal} Your code is still in the editor.")
+            if key and (taken_earlier := _sent_with(member.user_id, scoped_key)):
+                return taken_earlier[0]
+            submission = Submission.objects.create(user=member.user, idempotency_key=scoped_key, **fields)
+    except (SourceRefused, IntegrityError):
+        # A post that is sent again gets its first answer, even if that was saved only a moment ago.
+        if key and (taken_earlier := _sent_with(member.user_id, scoped_key)):
+            return taken_earlier[0]
+        raise
+    transaction.on_commit(lambda: queue.enqueue(submission), robust=True)
     return submission
+
+
+@prepared
+def _sent_with(user_id: int, scoped_key: str) -> QuerySet[Submission]:
+    return Submission.objects.filter(user=user_id, idempotency_key=scoped_key).order_by()
 
 
 def submission_or_404(member: Membership, pk: int) -> Submission:
