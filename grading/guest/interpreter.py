@@ -20,7 +20,7 @@ _FLUSH_FAILED = 120
 
 
 def prepare() -> None:
-    for name in ("PYTHONHASHSEED", "PWD"):
+    for name in ("PYTHONHASHSEED", "LD_BIND_NOW", "PWD"):
         os.environ.pop(name, None)
     _signal.signal(_signal.SIGINT, _signal.default_int_handler)
     sys.setrecursionlimit(sys.getrecursionlimit() + _FRAMES_OF_OURS)

@@ -76,7 +76,8 @@ class Launcher:
                 stderr=self._log,
                 pass_fds=(rules.fileno(), far_end.fileno()),
                 # With a fixed hash seed, the same code gets the same order of sets and so the same verdict.
-                env={**ENVIRONMENT, "PYTHONHASHSEED": "0"},
+                # Symbols are bound once, in the launcher, instead of again in every fork.
+                env={**ENVIRONMENT, "PYTHONHASHSEED": "0", "LD_BIND_NOW": "1"},
                 cwd="/",
                 user=uid,
                 group=uid,
