@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "truemark.gradebook",
     "truemark.invitations",
     "truemark.provisioning",
+    "truemark.insights.similarity",
     "truemark.api",
     "truemark.ops",
     "django.contrib.auth",

@@ -157,6 +157,10 @@ ROUTES = [
     Route("api-v1:list_submissions", get=MEMBERS),
     Route("api-v1:submission", get=STUDENT_AND_THEIR_STAFF, id="submission"),
     Route("api-v1:list_grades", get=MEMBERS),
+    # Similar submissions
+    Route("similarity:question", get=STAFF),
+    Route("similarity:refresh", post=STAFF, data={}),
+    Route("similarity:pair", get=STUDENTS_STAFF, first="submission", second="other_submission"),
     # Operating
     Route("ops:health", get=ANYONE),
     Route("ops:metrics"),

@@ -1,0 +1,85 @@
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from django.db import models
+from django.db.models import Max, Q
+
+from grading.text import excerpt
+from truemark.bank.languages import shown_language
+from truemark.bank.models import Question
+from truemark.courses.models import Role
+from truemark.insights.similarity.ranking import Answer, Ranking, Side, Summary, rank
+from truemark.submissions.leases import LeasedJob
+from truemark.submissions.models import Kind, Submission
+
+if TYPE_CHECKING:
+    from grading.grader import Grader
+
+_BATCH = 200
+
+
+def latest_submits(question: Question) -> list[int]:
+    """The id of each enrolled student's last Submit, graded or not."""
+    students = question.course.memberships.filter(role=Role.STUDENT, active=True).values("user")
+    submits = question.submissions.filter(kind=Kind.SUBMIT, user__in=students).order_by()
+    return sorted(submits.values("user").annotate(last=Max("pk")).values_list("last", flat=True))
+
+
+def basis_of(question: Question, submission_ids: list[int]) -> str:
+    """Changes when the question or the answers to compare do."""
+    return f"{question.current_id}:{len(submission_ids)}:{sum(submission_ids)}"
+
+
+class Scan(LeasedJob):
+    """One comparison of a question's answers. It reads code and runs none, so any worker can take it."""
+
+    owner_column = "question_id"
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="+")
+    basis = models.CharField(max_length=80, blank=True)
+    # A `Ranking`; null until done, and if every try failed.
+    result = models.JSONField(null=True)
+    error = models.TextField(blank=True)
+
+    class Meta(LeasedJob.Meta):
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["question"], condition=~Q(state="done"), name="one_open_scan")
+        ]
+
+    def __str__(self) -> str:
+        return f"Similarity scan {self.pk}"
+
+    def ranking(self) -> Ranking:
+        assert self.result is not None
+        pairs = [(Side(**first), Side(**second)) for first, second in self.result["pairs"]]
+        return Ranking(Summary(**self.result["summary"]), pairs)
+
+    def perform(self, grader: "Grader") -> dict[str, Any]:
+        return self.compare()
+
+    def compare(self) -> dict[str, Any]:
+        ids = latest_submits(self.question)
+        ranking = rank(_answers(ids), _starters(self.question))
+        return {"basis": basis_of(self.question, ids), "result": asdict(ranking)}
+
+    def given_up(self, why: str) -> dict[str, Any]:
+        return {"error": excerpt(why)}
+
+
+def _answers(ids: list[int]) -> Iterator[Answer]:
+    for at in range(0, len(ids), _BATCH):
+        rows = Submission.objects.filter(pk__in=ids[at : at + _BATCH]).order_by("pk")
+        for pk, language, source in rows.values_list("pk", "language", "source"):
+            yield Answer(pk, shown_language(language).lexer, source)
+
+
+def _starters(question: Question) -> dict[str, list[str]]:
+    """Of every version, since an answer may have begun from an older one."""
+    starters = defaultdict(list)
+    for version in question.versions.all():
+        for language in version.languages:
+            starters[shown_language(language).lexer].append(version.load().starter_for(language))
+    return starters

@@ -1,0 +1,145 @@
+"""Which answers share uncommon code. Pure rules, with no database.
+
+An index leads from each fingerprint to its holders. One with many holders is dropped, so an answer meets a
+bounded number of others for each of its fingerprints, and the work grows with the class and not with its square.
+"""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+from math import log
+
+from truemark.insights.similarity.fingerprints import grams_of, shared_runs, winnow
+from truemark.insights.similarity.tokens import Tokens, tokens_of
+
+MAX_PAIRS = 500
+# Code is common when more than a tenth of the answers hold it, kept within these counts.
+FEWEST_HOLDERS, MOST_HOLDERS = 4, 25
+# In fingerprints outside the starter. One stands for about 2.5 tokens.
+SHORTEST_ANSWER = 20
+LEAST_SHARED = 12
+LEAST_SHARE = 0.35
+
+
+@dataclass(frozen=True)
+class Answer:
+    id: int
+    lexer: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Side:
+    id: int
+    share: float
+    """The part of its fingerprints, outside the starter, that is uncommon and that the other holds too."""
+    lexer: str
+    passages: Sequence[tuple[int, int]]
+    """First and last lines. The other side lists its own in the same order."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    answers: int
+    short: int
+    cut: int
+    crowd: int
+    """The size of the largest group of like answers that is too large to be listed, or 0."""
+    pairs: int
+
+    @property
+    def is_too_short(self) -> bool:
+        return self.short * 2 > self.answers
+
+
+@dataclass(frozen=True)
+class Ranking:
+    summary: Summary
+    pairs: Sequence[tuple[Side, Side]]
+
+
+@dataclass(frozen=True)
+class _Read:
+    id: int
+    tokens: Tokens
+    grams: Sequence[int]
+    prints: Sequence[int]
+    starter: frozenset[int]
+
+
+def rank(answers: Iterable[Answer], starters: Mapping[str, Sequence[str]]) -> Ranking:
+    """`starters` is by lexer. Answers in different languages are never compared."""
+    given = {
+        lexer: frozenset(gram for text in texts for gram in grams_of(tokens_of(text, lexer).codes))
+        for lexer, texts in starters.items()
+    }
+    by_lexer = defaultdict(list)
+    for answer in answers:
+        by_lexer[answer.lexer].append(_read(answer, given.get(answer.lexer, frozenset())))
+    indexes = [_Index(group) for group in by_lexer.values()]
+    likely = (pair for index in indexes for pair in index.pairs())
+    pairs = [_sides(*pair[1:]) for pair in nlargest(MAX_PAIRS, likely, key=lambda pair: pair[0])]
+    everyone = [one for group in by_lexer.values() for one in group]
+    summary = Summary(
+        answers=len(everyone),
+        short=sum(map(_is_short, everyone)),
+        cut=sum(one.tokens.is_cut for one in everyone),
+        crowd=max((index.crowd() for index in indexes), default=0),
+        pairs=sum(index.found for index in indexes),
+    )
+    return Ranking(summary, pairs)
+
+
+def _read(answer: Answer, starter: frozenset[int]) -> _Read:
+    tokens = tokens_of(answer.source, answer.lexer)
+    grams = grams_of(tokens.codes)
+    return _Read(answer.id, tokens, grams, array("I", sorted(winnow(grams) - starter)), starter)
+
+
+def _is_short(one: _Read) -> bool:
+    return len(one.prints) < SHORTEST_ANSWER
+
+
+class _Index:
+    def __init__(self, group: Sequence[_Read]) -> None:
+        self.group, self.found = group, 0
+        self.most = min(max(len(group) // 10, FEWEST_HOLDERS), MOST_HOLDERS)
+        counts = Counter(mark for one in group for mark in one.prints)
+        self.holders: defaultdict[int, list[int]] = defaultdict(list)
+        for at, one in enumerate(group):
+            for mark in one.prints:
+                if 1 < counts[mark] <= self.most:
+                    self.holders[mark].append(at)
+
+    def pairs(self) -> Iterator[tuple[float, _Read, _Read, set[int]]]:
+        """Each with its weight, to which a rarer fingerprint adds more, and with the fingerprints."""
+        for at, one in enumerate(self.group):
+            shared = defaultdict(set)
+            for mark in one.prints:
+                for later in self.holders.get(mark, ()):
+                    if later > at:
+                        shared[later].add(mark)
+            for later, marks in shared.items():
+                other = self.group[later]
+                size = min(len(one.prints), len(other.prints))
+                if size >= SHORTEST_ANSWER and len(marks) >= max(LEAST_SHARED, LEAST_SHARE * size):
+                    self.found += 1
+                    weight = sum(log(1 + len(self.group) / len(self.holders[mark])) for mark in marks)
+                    yield weight, one, other, marks
+
+    def crowd(self) -> int:
+        sizes = Counter(tuple(one.prints) for one in self.group if not _is_short(one))
+        return max((size for size in sizes.values() if size > self.most), default=0)
+
+
+def _sides(first: _Read, second: _Read, evidence: set[int]) -> tuple[Side, Side]:
+    runs = list(shared_runs(first.grams, second.grams, evidence, first.starter))
+
+    def side(one: _Read, column: int) -> Side:
+        lines = one.tokens.lines
+        passages = [(lines[run[column]], lines[run[column] + run[2] - 1]) for run in runs]
+        return Side(one.id, len(evidence) / len(one.prints), one.tokens.lexer, passages)
+
+    return side(first, 0), side(second, 1)
