@@ -51,10 +51,12 @@ class Grader:
         language: str | None = None,
         visible_only: bool = False,
         custom_input: str | None = None,
+        gives_up: bool = False,
     ) -> Verdict:
         """Never raises: a fault of ours is a `system_error`. With `visible_only`, hidden tests are left out.
 
         With `custom_input`, an `io` question's program runs once on that text, and nothing is compared.
+        With `gives_up`, a `code` question's run is not taken up again after a time-out or a crash.
         """
         language = language or question.language
         if language not in question.languages:
@@ -70,7 +72,9 @@ class Grader:
                 hint="Check that you sent the right file.",
             )
         try:
-            verdict = self._twice(lambda: self._grade(question, text, language, visible_only, custom_input))
+            verdict = self._twice(
+                lambda: self._grade(question, text, language, visible_only, custom_input, gives_up)
+            )
         except SandboxError as error:
             notes = f"{error}\nRun `truemark doctor` on the worker's host to see how to mend it."
             fault = Verdict.error(Reason.SYSTEM_ERROR, _OUR_FAULT, staff_notes=printable(notes))
@@ -112,7 +116,13 @@ class Grader:
             raise HostError(str(error)) from error
 
     def _grade(
-        self, question: Question, source: str, language: str, visible_only: bool, custom_input: str | None
+        self,
+        question: Question,
+        source: str,
+        language: str,
+        visible_only: bool,
+        custom_input: str | None,
+        gives_up: bool,
     ) -> Verdict:
         if question.is_io:
             if custom_input is not None:
@@ -120,5 +130,7 @@ class Grader:
             cases = question.samples if visible_only else question.cases
             return grade_cases(self.workshop, question, language, source, cases)
         if question.language == "java":
-            return self.workshop.keep(JavaGrader).grade(question, source, visible_only=visible_only)
-        return grade_python(self.sandbox, question, source, visible_only=visible_only)
+            return self.workshop.keep(JavaGrader).grade(
+                question, source, visible_only=visible_only, gives_up=gives_up
+            )
+        return grade_python(self.sandbox, question, source, visible_only=visible_only, gives_up=gives_up)

@@ -34,12 +34,16 @@ class JavaGrader:
         self._tools: tuple[Harness, Compiler] | None = None
         self._separator = Separator()
 
-    def grade(self, question: Question, source: str, *, visible_only: bool) -> Verdict:
+    def grade(
+        self, question: Question, source: str, *, visible_only: bool, gives_up: bool = False
+    ) -> Verdict:
         """Raises SandboxError when the host is at fault."""
         isolation = Isolation.SHARED if question.isolation == Isolation.SHARED else Isolation.APART
-        return replace(self._grade(question, source, visible_only, isolation), isolation=isolation)
+        return replace(self._grade(question, source, visible_only, gives_up, isolation), isolation=isolation)
 
-    def _grade(self, question: Question, source: str, visible_only: bool, isolation: Isolation) -> Verdict:
+    def _grade(
+        self, question: Question, source: str, visible_only: bool, gives_up: bool, isolation: Isolation
+    ) -> Verdict:
         harness, compiler = self.tools()
         layout = Layout.of(question)
         jars = harness.toolchain.require_junit() if layout.needs_junit else ()
@@ -51,7 +55,7 @@ class JavaGrader:
         except BuildError as error:
             return error.verdict
         if layout.is_junit:
-            junit = JUnitRun(harness, question, visible_only)
+            junit = JUnitRun(harness, question, visible_only, gives_up)
             verdict = junit.grade(source, program, builder)
         else:
             outcome, events = run(harness, program, question_limits(question), visible_only=visible_only)

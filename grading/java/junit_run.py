@@ -23,6 +23,7 @@ class JUnitRun:
     harness: Harness
     question: Question
     visible_only: bool
+    gives_up: bool = False
 
     def grade(self, source: str, program: Program, builder: Builder) -> Verdict:
         ledger, runs, stops = Ledger(), list[FinishedRun](), list[Verdict]()
@@ -32,13 +33,13 @@ class JUnitRun:
         ):
             runs.append(self._run(source, program, ledger))
             if stop := junit_stop(runs[-1]):
-                if stop.is_our_fault or not ledger.blame(stop.message):
+                if self.gives_up or stop.is_our_fault or not ledger.blame(stop.message):
                     return self._with_output(stop, runs)
                 stops.append(stop)
                 hint = hint or (stop.hint if runs[-1].may_show_data else "")
             if not ledger.waiting:
                 break
-        if ledger.may_lack_cases and source != self.question.solution:
+        if ledger.may_lack_cases and not self.gives_up and source != self.question.solution:
             ledger.add_cases_from(self._reference(builder))
         verdict = verdict_from_rows(ledger, program, may_be_empty=self.visible_only)
         if verdict.is_our_fault:

@@ -51,10 +51,10 @@ class Briefing:
         }
         return cls(shared, helpers, fixed)
 
-    def for_tests(self, source: str, output_bytes: int) -> dict[str, Any]:
+    def for_tests(self, source: str, output_bytes: int, gives_up: bool = False) -> dict[str, Any]:
         in_both = self._fixed["tests_words"].intersection(_WORD.findall(source))
         watched = sorted(module for module in PATCHABLE if module.partition(".")[0] in in_both)
-        return {**self._fixed, "watched_modules": watched, "output_bytes": output_bytes}
+        return {**self._fixed, "watched_modules": watched, "output_bytes": output_bytes, "gives_up": gives_up}
 
 
 def _module_of(path: str) -> str:

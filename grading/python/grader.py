@@ -15,11 +15,13 @@ from grading.sandbox.journal import Journal
 from grading.verdict import Isolation, Verdict
 
 
-def grade_python(sandbox: Sandbox, question: Question, source: str, *, visible_only: bool) -> Verdict:
+def grade_python(
+    sandbox: Sandbox, question: Question, source: str, *, visible_only: bool, gives_up: bool = False
+) -> Verdict:
     helpers = tuple(content for path, content in question.support_files.items() if path.endswith(".py"))
     form, limits = form_of(question.tests, helpers), question_limits(question)
     briefing = None if question.isolation == Isolation.SHARED else Briefing.of(question)
-    brief = briefing and briefing.for_tests(source, limits.output_bytes)
+    brief = briefing and briefing.for_tests(source, limits.output_bytes, gives_up)
     call = tests_call(
         sandbox, form, "unittest" in question.tests, [form.value, question.entry_point, visible_only, brief]
     )

@@ -10,6 +10,7 @@ from django.core.management import execute_from_command_line, load_command_class
 # Commands that need no database, no Redis and no data folder: name -> (app, the flag that makes it so).
 # They run without Django's apps, so their modules must not import models at the top.
 STANDALONE_COMMANDS: dict[str, tuple[str, str | None]] = {
+    "audit_questions": ("truemark.insights.audits", None),
     "doctor": ("truemark.ops", None),
     "execute_io": ("truemark.bank", None),
     "grade": ("truemark.bank", None),

@@ -48,7 +48,7 @@ class Remote(Peer):
         if "random" in brief["watched_modules"]:
             self._chance.share_once_seeded()
         self._patches = Patches(brief["watched_modules"])
-        self._may_go_on = may_go_on
+        self._may_go_on = may_go_on and not brief["gives_up"]
         self._endings: list[dict[str, Any]] = []
         self._refusals: set[str] = set()
         self._nesting, self._cpu_mark = 0, 0.0

@@ -1,0 +1,1 @@
+"""Tests a question's tests: small wrong changes to the reference solution should fail them."""
