@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 
 from truemark.courses.access import View, member_view
 from truemark.courses.models import Membership
+from truemark.submissions.advice import advice_on
 from truemark.submissions.feedback import feedback_on
 from truemark.submissions.models import Submission
 from truemark.submissions.results import place_in_queue
@@ -57,6 +58,7 @@ def result_context(member: Membership, submission: Submission) -> dict[str, Any]
         "membership": member,
         "submission": submission,
         "feedback": verdict and feedback_on(verdict, comparison, on_own_input=on_own_input),
+        "advice": advice_on(submission, verdict),
         "on_own_input": on_own_input,
         "place": None if submission.is_done else place_in_queue(submission),
         "holdup": holdup_of(submission),

@@ -1,0 +1,1 @@
+"""Where a class is stuck, and the hints that staff write for it."""

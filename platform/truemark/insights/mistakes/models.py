@@ -1,0 +1,95 @@
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from django.db import models
+from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models.functions import Length
+from django.utils import timezone
+
+from grading.text import excerpt
+from grading.verdict import Verdict
+from truemark.accounts.models import User
+from truemark.bank.models import Question
+from truemark.courses.models import Membership, Role
+from truemark.insights.mistakes.survey import Answer, Survey, survey_of
+from truemark.submissions.leases import LeasedJob
+from truemark.submissions.models import Submission
+
+if TYPE_CHECKING:
+    from grading.grader import Grader
+
+
+class Hint(models.Model):
+    """What staff tell everyone who makes one mistake."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="hints")
+    key = models.CharField(max_length=64)
+    # Empty unless the visible tests are enough to tell this mistake.
+    run_key = models.CharField(max_length=64, blank=True)
+    title = models.TextField()
+    text = models.TextField()
+    author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    written_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["question", "key"], name="one_hint_per_mistake")]
+
+    def __str__(self) -> str:
+        return f"Hint for: {self.title}"
+
+
+class MistakeSearch(LeasedJob):
+    """One survey of a question's Submits."""
+
+    owner_column = "question_id"
+    in_flight = 1
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="mistake_searches")
+    stamp = models.TextField(blank=True)
+    result = models.JSONField(null=True)
+    problem = models.TextField(blank=True)
+
+    class Meta(LeasedJob.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["question"], condition=~Q(state="done"), name="one_open_search")
+        ]
+
+    def __str__(self) -> str:
+        return f"Search {self.pk} for common mistakes"
+
+    @property
+    def survey(self) -> Survey:
+        return Survey.from_json(self.result) if self.result else Survey()
+
+    def perform(self, grader: "Grader") -> dict[str, Any]:
+        return self.findings()
+
+    def findings(self) -> dict[str, Any]:
+        # Taken first, so that work which arrives meanwhile makes the result out of date.
+        stamp = stamp_of(self.question)
+        work = _class_work(self.question).order_by("user", "received_at", "id")
+        rows = work.values_list("user", "id", "version", Length("source"), "verdict").iterator(200)
+        survey = survey_of(
+            Answer(student, pk, version, length, Verdict.from_json(verdict))
+            for student, pk, version, length, verdict in rows
+        )
+        for pk, key in self.question.hints.values_list("pk", "key"):
+            if key in survey.titles:
+                Hint.objects.filter(pk=pk).update(run_key=survey.run_keys.get(key, ""))
+        return {"stamp": stamp, "result": asdict(survey)}
+
+    def given_up(self, why: str) -> dict[str, Any]:
+        return {"problem": excerpt(why) or "The worker gave no reason."}
+
+
+def stamp_of(question: Question) -> str:
+    """Changes with every Submit, regrade and undone regrade. Empty while there is no work."""
+    totals = _class_work(question).aggregate(
+        count=Count("id"), ids=Sum("id"), versions=Sum("version"), regraded=Max("regraded_at")
+    )
+    return " ".join(map(str, totals.values())) if totals["count"] else ""
+
+
+def _class_work(question: Question) -> QuerySet[Submission]:
+    students = Membership.objects.filter(course=question.course_id, role=Role.STUDENT, active=True)
+    return Submission.objects.counted().filter(question=question, user__in=students.values("user"))

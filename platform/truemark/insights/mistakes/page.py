@@ -1,0 +1,102 @@
+"""What the two pages show to one member of staff."""
+
+from collections.abc import Mapping, Sequence
+from statistics import median
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+
+from grading.verdict import Status
+from truemark.accounts.models import User
+from truemark.assignments.access import item_of, visible_questions
+from truemark.bank.languages import shown_language
+from truemark.bank.models import Question
+from truemark.bank.statement import highlight_code
+from truemark.courses.access import members_in_reach
+from truemark.courses.models import Membership, Role
+from truemark.insights.mistakes.figures import Group, attempts_chart, groups_of, pass_rates
+from truemark.insights.mistakes.hints import may_write_hints
+from truemark.insights.mistakes.models import Hint
+from truemark.insights.mistakes.survey import Survey
+from truemark.insights.mistakes.wording import contrast, symptoms
+from truemark.submissions.models import Submission
+
+MAX_GROUPS = 30
+_CODE_CHARS = 3000
+
+
+def course_rows(member: Membership) -> list[dict[str, Any]]:
+    work = Submission.objects.counted().filter(
+        question__course=member.course_id, user__in=_students(member).values("user")
+    )
+    totals = work.values("question").annotate(
+        tried=Count("user", distinct=True),
+        solved=Count("user", distinct=True, filter=Q(status=Status.SUCCESS)),
+    )
+    counts = {row["question"]: (row["tried"], row["solved"]) for row in totals.order_by()}
+    rows: list[dict[str, Any]] = []
+    for question in visible_questions(member).annotate(hint_count=Count("hints")):
+        tried, solved = counts.get(question.pk, (0, 0))
+        figures = {"tried": tried, "solved": solved, "unsolved": tried - solved}
+        rows.append({"question": question, "item": item_of(question), **figures})
+    return sorted(rows, key=lambda row: (-row["unsolved"], -row["tried"]))
+
+
+def question_context(member: Membership, question: Question, survey: Survey) -> dict[str, Any]:
+    people = {student.user_id: student.user for student in _students(member)}
+    standings = [standing for standing in survey.standings if standing.student in people]
+    attempts = [standing.solved_on_try for standing in standings if standing.solved_on_try]
+    stuck = sorted((each for each in standings if each.is_stuck), key=lambda each: -each.tries)
+    groups = groups_of(standings)
+    hints = {hint.key: hint for hint in question.hints.select_related("author").order_by("pk")}
+    cards = _cards(survey, groups[:MAX_GROUPS], people, hints)
+    shown, may_write = {card["key"] for card in cards}, may_write_hints(member)
+    return {
+        "class_size": len(people),
+        "tried": len(standings),
+        "solved": len(attempts),
+        "median_attempts": median(attempts) if attempts else None,
+        "chart": attempts_chart(attempts),
+        "pass_rates": pass_rates(survey, standings),
+        "stuck": [(people[standing.student], standing) for standing in stuck],
+        "cards": cards,
+        "left_out": sum(len(group.members) for group in groups[MAX_GROUPS:]),
+        "other_hints": [hint for key, hint in hints.items() if may_write and key not in shown],
+        "may_write": may_write,
+    }
+
+
+def _students(member: Membership) -> QuerySet[Membership]:
+    return members_in_reach(member).filter(role=Role.STUDENT, active=True)
+
+
+def _cards(
+    survey: Survey, groups: Sequence[Group], people: Mapping[int, User], hints: Mapping[str, Hint]
+) -> list[dict[str, Any]]:
+    typicals = [group.typical for group in groups]
+    submissions = Submission.objects.in_bulk([typical.submission for typical in typicals])
+    failed = {typical.mistake: survey.failed_tests(typical) for typical in typicals}
+    cards = []
+    for group, typical in zip(groups, typicals, strict=True):
+        submission = submissions.get(typical.submission)
+        if submission is None or (verdict := submission.staff_verdict) is None:
+            continue
+        others = [names for key, names in failed.items() if key != group.key and names]
+        lexer = shown_language(submission.language).lexer
+        cards.append(
+            {
+                "key": group.key,
+                "title": survey.titles[group.key],
+                "members": [(people[member.student], member.submission) for member in group.members],
+                "contrast": contrast(failed[group.key], others),
+                "symptoms": symptoms(verdict),
+                "variants": len(group.variants),
+                "submission": submission,
+                "author": people[typical.student],
+                "code": highlight_code(submission.source[:_CODE_CHARS], lexer),
+                "is_cut": len(submission.source) > _CODE_CHARS,
+                "hint": hints.get(group.key),
+                "shows_on_run": group.key in survey.run_keys,
+            }
+        )
+    return cards

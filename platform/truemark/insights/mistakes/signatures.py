@@ -1,0 +1,75 @@
+"""What makes two failing answers the same mistake.
+
+A signature is made only of what its student is shown: of a hidden test, whether it passed. If a hint
+hung on the value that a hidden test got, a program could learn of that test's input from the hint it drew.
+"""
+
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from grading.verdict import CaseResult, Reason, Status, Verdict
+from truemark.insights.mistakes.errors import complaint_in, exception_in, without_addresses
+
+
+@dataclass(frozen=True)
+class Miss:
+    """How one test failed."""
+
+    test: str
+    outcome: str
+    is_error: bool = False
+
+
+@dataclass(frozen=True)
+class Signature:
+    """An error, or else the tests that fail."""
+
+    error: str = ""
+    visible: tuple[Miss, ...] = ()
+    hidden: tuple[bool, ...] = ()
+    """Whether each hidden test passed. Empty if all did."""
+
+    @property
+    def key(self) -> str:
+        misses = [(miss.test, miss.outcome) for miss in self.visible]
+        return sha256(ascii((self.error, misses, self.hidden)).encode()).hexdigest()
+
+    @property
+    def run_key(self) -> str:
+        """The key that a Run of the same code has. Empty if that Run would pass."""
+        return replace(self, hidden=()).key if self.error or self.visible else ""
+
+
+def signature_of(verdict: Verdict) -> Signature | None:
+    """None unless the student's code is at fault."""
+    if verdict.status is Status.SUCCESS or verdict.is_our_fault:
+        return None
+    if verdict.reason is Reason.COMPILE_ERROR:
+        return Signature(complaint_in(verdict.message) or "Did not compile")
+    failing = [test for test in verdict.tests if not test.passed and not test.hidden]
+    crash = exception_in(verdict.stderr)
+    visible = tuple(miss_of(test, crash) for test in failing if not test.message.startswith("Not run"))
+    if len({miss.outcome for miss in visible}) == 1 and visible[0].is_error:
+        return Signature(visible[0].outcome)
+    hidden = tuple(test.passed for test in verdict.tests if test.hidden)
+    if not visible and (failing or all(hidden)):
+        return Signature(exception_in(verdict.message) or verdict.message.strip().partition("\n")[0])
+    return Signature(visible=visible, hidden=() if all(hidden) else hidden)
+
+
+def miss_of(test: CaseResult, crash: str = "") -> Miss:
+    """`crash` is the exception in the error output of an `io` question's program."""
+    if test.input is not None and test.message.startswith("Your code "):
+        # What it had printed when it was stopped is a matter of chance.
+        is_crash = bool(crash) and "ended" in test.message
+        return Miss(test.name, crash if is_crash else test.message, is_crash)
+    told = test.message if test.actual is None else test.actual
+    if test.input is None and (exception := exception_in(told)):
+        return Miss(test.name, exception, is_error=True)
+    return Miss(test.name, without_addresses(told).rstrip())
+
+
+def hidden_variant(verdict: Verdict) -> str:
+    """Tells apart, for staff alone, answers that fail the same hidden tests with other values."""
+    failing = (test for test in verdict.tests if test.hidden and not test.passed)
+    return Signature(visible=tuple(miss_of(test, exception_in(test.output)) for test in failing)).key[:12]

@@ -1,0 +1,72 @@
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from truemark.assignments.access import question_or_404
+from truemark.courses.access import staff_view
+from truemark.courses.models import Membership
+from truemark.insights.mistakes import searches
+from truemark.insights.mistakes.hints import MAX_HINT_CHARS, HintForm, may_write_hints, save_hint
+from truemark.insights.mistakes.page import course_rows, question_context
+from truemark.insights.mistakes.survey import STUCK_TRIES, Survey
+
+
+@require_safe
+@staff_view
+def index(request: HttpRequest, member: Membership) -> HttpResponse:
+    context = {"course": member.course, "rows": course_rows(member)}
+    return render(request, "insights/mistakes/index.html", context)
+
+
+@require_safe
+@staff_view
+def mistakes(request: HttpRequest, member: Membership, slug: str) -> HttpResponse:
+    question = question_or_404(member, slug)
+    progress = searches.keep_fresh(question)
+    context = {
+        **question_context(member, question, progress.last.survey if progress.last else Survey()),
+        "course": member.course,
+        "question": question,
+        "progress": progress,
+        "max_hint_chars": MAX_HINT_CHARS,
+        "stuck_tries": STUCK_TRIES,
+    }
+    return render(request, "insights/mistakes/question.html", context)
+
+
+@require_POST
+@staff_view
+def refresh(request: HttpRequest, member: Membership, slug: str) -> HttpResponse:
+    searches.start(question_or_404(member, slug))
+    return redirect(_page(member, slug))
+
+
+@require_POST
+@staff_view
+def hint(request: HttpRequest, member: Membership, slug: str) -> HttpResponse:
+    question = question_or_404(member, slug)
+    if not may_write_hints(member):
+        raise Http404
+    key, back = request.POST.get("key", ""), _page(member, slug)
+    written = {hint.key: hint for hint in question.hints.all()}
+    if "remove" in request.POST:
+        if key in written:
+            written[key].delete()
+        messages.success(request, "The hint is removed.")
+        return redirect(back)
+    last = searches.last_result(question)
+    survey = last.survey if last else Survey()
+    # Browsers count a line break as one character, and send two.
+    form = HintForm({"text": request.POST.get("text", "").replace("\r\n", "\n")})
+    if key not in survey.titles and key not in written:
+        form.add_error("text", "No answer has this mistake any more. Copy your hint and go back.")
+    if not form.is_valid():
+        return render(request, "insights/mistakes/hint.html", {"form": form, "key": key, "back": back})
+    save_hint(member, question, survey, key, form.cleaned_data["text"])
+    return redirect(f"{back}#mistake-{key}")
+
+
+def _page(member: Membership, slug: str) -> str:
+    return reverse("mistakes:question", args=[member.course.slug, slug])
