@@ -14,6 +14,8 @@ urlpatterns = [
     path("c/<slug:course_slug>/", include("truemark.assignments.urls")),
     path("c/<slug:course_slug>/", include("truemark.submissions.urls")),
     path("c/<slug:course_slug>/", include("truemark.gradebook.urls")),
+    path("c/<slug:course_slug>/", include("truemark.insights.mistakes.urls")),
+    path("c/<slug:course_slug>/", include("truemark.insights.audits.urls")),
     path("c/<slug:course_slug>/", include("truemark.insights.similarity.urls")),
 ]
 if settings.TRUEMARK_CAMPUS_NAME:

@@ -29,7 +29,7 @@ def save_hint(member: Membership, question: Question, survey: Survey, key: str, 
     fields = {"text": text, "author": member.user, "written_at": timezone.now()}
     if key in survey.titles:
         fields |= {"title": survey.titles[key], "run_key": survey.run_keys.get(key, "")}
-    question.hints.update_or_create(key=key, defaults=fields)
+    Hint.objects.update_or_create(question=question, key=key, defaults=fields)
 
 
 def hint_for(submission: Submission, verdict: Verdict) -> str:

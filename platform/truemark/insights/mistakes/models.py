@@ -73,7 +73,7 @@ class MistakeSearch(LeasedJob):
             Answer(student, pk, version, length, Verdict.from_json(verdict))
             for student, pk, version, length, verdict in rows
         )
-        for pk, key in self.question.hints.values_list("pk", "key"):
+        for pk, key in Hint.objects.filter(question=self.question).values_list("pk", "key"):
             if key in survey.titles:
                 Hint.objects.filter(pk=pk).update(run_key=survey.run_keys.get(key, ""))
         return {"stamp": stamp, "result": asdict(survey)}

@@ -48,7 +48,8 @@ def question_context(member: Membership, question: Question, survey: Survey) -> 
     attempts = [standing.solved_on_try for standing in standings if standing.solved_on_try]
     stuck = sorted((each for each in standings if each.is_stuck), key=lambda each: -each.tries)
     groups = groups_of(standings)
-    hints = {hint.key: hint for hint in question.hints.select_related("author").order_by("pk")}
+    written = Hint.objects.filter(question=question).select_related("author").order_by("pk")
+    hints = {hint.key: hint for hint in written}
     cards = _cards(survey, groups[:MAX_GROUPS], people, hints)
     shown, may_write = {card["key"] for card in cards}, may_write_hints(member)
     return {

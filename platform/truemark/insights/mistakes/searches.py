@@ -24,12 +24,12 @@ class Progress:
 
 
 def last_result(question: Question) -> MistakeSearch | None:
-    return question.mistake_searches.filter(result__isnull=False).order_by("pk").last()
+    return MistakeSearch.objects.filter(question=question, result__isnull=False).order_by("pk").last()
 
 
 def keep_fresh(question: Question) -> Progress:
     """Starts a search if one is due."""
-    newest = question.mistake_searches.defer("result").order_by("pk").last()
+    newest = MistakeSearch.objects.filter(question=question).defer("result").order_by("pk").last()
     last = last_result(question)
     is_working = newest is not None and not newest.is_done
     is_resting = newest and newest.finished_at and timezone.now() - newest.finished_at < REST
@@ -41,9 +41,9 @@ def keep_fresh(question: Question) -> Progress:
 
 def start(question: Question) -> None:
     """Unless one is under way. Of the finished searches, only the last good one is kept."""
-    done = question.mistake_searches.filter(state=State.DONE)
+    done = MistakeSearch.objects.filter(question=question, state=State.DONE)
     with suppress(IntegrityError), transaction.atomic():
-        search = question.mistake_searches.create()
+        search = MistakeSearch.objects.create(question=question)
         kept = done.filter(result__isnull=False).order_by("-pk").values_list("pk", flat=True)[:1]
         done.exclude(pk__in=list(kept)).delete()
         transaction.on_commit(lambda: queue.enqueue(search), robust=True)

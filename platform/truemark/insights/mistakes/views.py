@@ -9,6 +9,7 @@ from truemark.courses.access import staff_view
 from truemark.courses.models import Membership
 from truemark.insights.mistakes import searches
 from truemark.insights.mistakes.hints import MAX_HINT_CHARS, HintForm, may_write_hints, save_hint
+from truemark.insights.mistakes.models import Hint
 from truemark.insights.mistakes.page import course_rows, question_context
 from truemark.insights.mistakes.survey import STUCK_TRIES, Survey
 
@@ -50,7 +51,7 @@ def hint(request: HttpRequest, member: Membership, slug: str) -> HttpResponse:
     if not may_write_hints(member):
         raise Http404
     key, back = request.POST.get("key", ""), _page(member, slug)
-    written = {hint.key: hint for hint in question.hints.all()}
+    written = {hint.key: hint for hint in Hint.objects.filter(question=question)}
     if "remove" in request.POST:
         if key in written:
             written[key].delete()

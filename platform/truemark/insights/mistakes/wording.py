@@ -27,16 +27,19 @@ def title_of(signature: Signature) -> str:
 def symptoms(verdict: Verdict) -> list[str]:
     """How the first few tests fail, hidden ones too. Backticks mark code."""
     failing = [test for test in verdict.tests if not test.passed and not test.message.startswith("Not run")]
-    sentences = []
+    sentences, raised = [], set()
     for test in failing[:_NAMED]:
         miss = miss_of(test, exception_in(test.output if test.hidden else verdict.stderr))
         where = f"{_code(test.name) if test.name else 'a test'}{' (hidden)' if test.hidden else ''}"
         if miss.is_error:
-            sentences.append(f"On {where} it raises {_code(miss.outcome)}.")
+            error = "the same error" if miss.outcome in raised else _code(miss.outcome)
+            sentences.append(f"On {where} it raises {error}.")
+            raised.add(miss.outcome)
         elif test.expected is not None and test.actual is not None and miss.outcome != test.message:
             sentences.append(f"On {where} it gives {_code(miss.outcome)} instead of {_code(test.expected)}.")
         else:
-            sentences.append(f"It fails {where}{': ' + _code(miss.outcome) if miss.outcome else ''}.")
+            said = miss.outcome.partition("\n")[0]
+            sentences.append(f"It fails {where}: {_code(said)}." if said else f"It fails {where}.")
     if (more := len(failing) - _NAMED) > 0:
         sentences.append(f"It fails {more} more test{pluralize(more)}.")
     return sentences
