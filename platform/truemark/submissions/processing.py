@@ -34,9 +34,10 @@ _Result = TypeVar("_Result")
 
 
 def _is_outage(error: Exception) -> bool:
-    # PostgreSQL's class 54 is about the statement, such as a value that is too large.
-    state = getattr(error.__cause__, "sqlstate", None) or ""
-    return isinstance(error, OperationalError | InterfaceError) and not state.startswith("54")
+    # PostgreSQL's class 54 and SQLite's general error are about the statement, so waiting cannot help.
+    state = getattr(error.__cause__, "sqlstate", None) or getattr(error.__cause__, "sqlite_errorname", "")
+    is_lasting = state.startswith(("54", "SQLITE_ERROR"))
+    return isinstance(error, OperationalError | InterfaceError) and not is_lasting
 
 
 class Processor:

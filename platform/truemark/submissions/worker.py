@@ -151,6 +151,8 @@ class _Worker(SimpleWorker):
         except Exception:
             self._connection_trusted_until = 0.0
             logger.exception("%s failed. The sweeper will queue it again.", job.id)
+            # Or a worker that has Redis and no database would empty the queue ahead of the sound ones.
+            time.sleep(RECONNECT_SECONDS)
         finally:
             self._in_job = False
 
@@ -205,6 +207,8 @@ def _sweep_in_turn() -> None:
     """One sweep per period, however many workers there are."""
     if not settings.TRUEMARK_SWEEPER:
         return
+    # A worker without the database must not take the turn of one that has it.
+    connection.ensure_connection()
     with suppress(RedisError):
         if queue.redis_client().set("truemark:swept", 1, nx=True, px=int(SWEEP_SECONDS * 900)):
             queue.sweep()
