@@ -67,6 +67,19 @@ def test_graded_work_makes_room_and_few_posts_cost_a_query(client, room, setting
     assert len(queries) == 2
 
 
+def test_work_that_no_worker_can_take_holds_up_only_its_own_language(client, room, settings):
+    settings.TRUEMARK_WAITING = 2
+    assert [send(client, key).status_code for key in "ab"] == [200, 200]
+    Submission.objects.update(language="rust")
+    assert send(client, "c").status_code == 429
+    Submission.objects.update(waits_for="rust")
+    assert send(client, "c").status_code == 200
+    Submission.objects.filter(language="python").update(language="rust", waits_for="rust")
+    assert overdraft(room.student.pk, room.question.pk, Kind.SUBMIT, "rust")
+    Submission.objects.update(language="python", waits_for="python")
+    assert send(client, "d").status_code == 429
+
+
 def test_without_redis_work_is_taken_up_to_the_bound(client, room, settings, tmp_path):
     settings.TRUEMARK_SEND_RATE, settings.TRUEMARK_WAITING = 1, 2
     assert [send(client, key).status_code for key in "ab"] == [200, 429]

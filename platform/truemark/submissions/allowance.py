@@ -9,7 +9,7 @@ from truemark.submissions.models import Kind, Submission
 _ASK_AGAIN_SECONDS = 5
 
 
-def overdraft(user_id: int, question_id: int, kind: Kind) -> tuple[str, int] | None:
+def overdraft(user_id: int, question_id: int, kind: Kind, language: str = "") -> tuple[str, int] | None:
     """Counts one more. Past a limit, gives the reason and the seconds to wait."""
     name, most = f"{kind.value.title()}s", settings.TRUEMARK_WAITING
     limit = RateLimit(kind.value, settings.TRUEMARK_SEND_RATE)
@@ -19,9 +19,11 @@ def overdraft(user_id: int, question_id: int, kind: Kind) -> tuple[str, int] | N
     # No more can be waiting than were tallied, so most posts need no query.
     if tally is None or tally > most:
         ungraded = Submission.objects.filter(user=user_id, kind=kind).exclude(state=State.DONE)
-        waiting = list(ungraded.order_by().values_list("question", flat=True))
+        waiting = list(ungraded.order_by().values_list("question", "language", "waits_for"))
         # By question, so that while grading is down a student can still hand in every answer.
-        if waiting.count(question_id) >= most:
+        # What no worker can take may wait for days, so it is in the way of its own language alone.
+        in_the_way = [question for question, theirs, tool in waiting if not tool or theirs == language]
+        if in_the_way.count(question_id) >= most:
             reason = f"You have {most} {name} of this question waiting. Try again when one is graded."
             return reason, _ASK_AGAIN_SECONDS
         limit.set_tally(user_id, len(waiting) + 1)

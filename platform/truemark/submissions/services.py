@@ -113,7 +113,7 @@ def submit(
     work = (key, question.pk, str(kind), language, own_input, text)
     scoped_key = key and sha256(ascii(work).encode()).hexdigest()
     try:
-        if excess := overdraft(member.user_id, question.pk, kind):
+        if excess := overdraft(member.user_id, question.pk, kind, language):
             raise TooMuchSent(*excess)
         with admission(member, question, kind, received_at) as refusal:
             if refusal:
