@@ -123,3 +123,26 @@ def test_a_failed_sign_in_is_counted_against_the_real_address(proxy):
     assert Visitor(proxy, "127.0.0.2").sign_in("test-nobody", "wrong", **claim) == 200
     code = "from axes.models import AccessAttempt; print(AccessAttempt.objects.get().ip_address)"
     assert proxy.site.python(code).strip() == "127.0.0.2"
+
+
+def test_the_web_servers_own_log_hides_a_link(proxy):
+    with socket.create_connection(("127.0.0.1", urlsplit(proxy.site.url).port), timeout=30) as link:
+        link.sendall(b"GET /sign-in/MQ/test-secret/\r\n\r\n")
+        assert b" 400 " in link.recv(100)
+    assert "/sign-in/MQ/[hidden]" in proxy.site.output and "test-secret" not in proxy.site.output
+
+
+def test_nginx_logs_no_link_while_the_site_is_down(tmp_path):
+    proxy, log = Proxy(tmp_path), tmp_path / "nginx.log"
+    with socket.socket() as refusing, log.open("wb") as file:
+        refusing.bind(("127.0.0.1", 0))
+        proxy.site.url = f"http://127.0.0.1:{refusing.getsockname()[1]}"
+        proxy.configure()
+        nginx = spawn([*proxy.command, "-g", "error_log stderr;"], stderr=file)
+        try:
+            assert wait_until_ready(nginx, proxy.is_listening)
+            links = [f"/{kind}/test-secret/" for kind in ("sign-in/MQ", "join", "profile/confirm")]
+            assert {Visitor(proxy).ask(path).status for path in [*links, "/ordinary/"]} == {502}
+        finally:
+            stop([nginx])
+    assert "/ordinary/" in log.read_text() and "test-secret" not in log.read_text()

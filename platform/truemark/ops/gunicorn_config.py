@@ -1,8 +1,11 @@
 """Read by gunicorn. Naming it also keeps a stray gunicorn.conf.py in the current folder from being run."""
 
 import gc
+import logging
 
 from django.urls import get_resolver
+
+from truemark import logs
 
 worker_class = "gthread"
 preload_app = True
@@ -16,6 +19,12 @@ loglevel = "warning"
 secure_scheme_headers: dict[str, str] = {}
 # The control socket has one path for each user, which two sites would fight over.
 control_socket_disable = True
+
+
+def on_starting(server: object) -> None:
+    """Gunicorn's own log quotes the address of a request that fails, which may be a sign-in link."""
+    for handler in logging.getLogger("gunicorn.error").handlers:
+        handler.setFormatter(logs.Formatter("{asctime} {levelname} {name}: {message}", style="{"))
 
 
 def when_ready(server: object) -> None:
