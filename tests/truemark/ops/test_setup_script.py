@@ -77,3 +77,35 @@ def test_all_languages_asks_for_the_packages_of_every_definition(tmp_path):
     )
     wanted = {package for language in all_languages().values() for package in language.package.split()}
     assert wanted <= set((finished.stdout + finished.stderr).split())
+
+
+@pytest.mark.parametrize(("install_code", "has_own_policy"), [(0, False), (100, False), (0, True)])
+def test_dev_keeps_services_from_starting_and_leaves_the_policy_as_it_was(
+    tmp_path, install_code, has_own_policy
+):
+    scripts, policy = tmp_path / "scripts", tmp_path / "policy-rc.d"
+    pretend = {
+        "dpkg-query": "exit 1",
+        "apt-get": f'case "$*" in *install*) {policy}; echo "policy said $?"; exit {install_code} ;; esac',
+        # As in some containers.
+        "systemctl": 'echo "systemctl $*"; exit 1',
+        # The first program that the script needs once the packages are in.
+        "sha256sum": "echo went on >&2; exit 1",
+    }
+    scripts.mkdir()
+    shutil.copytree(CHECKOUT / "grading/languages", tmp_path / "grading/languages")
+    for program, body in pretend.items():
+        (scripts / program).write_text(f"#!/bin/sh\n{body}\n")
+    text = (CHECKOUT / "scripts/setup").read_text()
+    assert text.count("/usr/sbin/policy-rc.d") == text.count("EUID != 0") == 1
+    text = text.replace("/usr/sbin/policy-rc.d", str(policy)).replace("EUID != 0", "0")
+    (scripts / "setup").write_text(text)
+    if has_own_policy:
+        policy.write_text("#!/bin/sh\nexit 7\n")
+    for path in (*scripts.iterdir(), *tmp_path.glob(policy.name)):
+        path.chmod(0o755)
+    environment = {"PATH": f"{scripts}:/usr/bin:/bin"}
+    finished = subprocess.run([scripts / "setup", "--dev"], env=environment, capture_output=True, text=True)
+    assert f"policy said {7 if has_own_policy else 101}" in finished.stdout
+    assert policy.exists() == has_own_policy
+    assert ("disable nginx" in finished.stdout) == ("went on" in finished.stderr) == (install_code == 0)
