@@ -19,7 +19,14 @@ def test_from_an_empty_string():
 @hidden
 @pytest.mark.parametrize(
     "a, b, distance",
-    [("", "", 0), ("abc", "", 3), ("form", "from", 2), ("Java", "java", 1), ("abcdef", "bcdefa", 2)],
+    [
+        ("", "", 0),
+        ("abc", "", 3),
+        ("cart", "cat", 1),
+        ("form", "from", 2),
+        ("Java", "java", 1),
+        ("abcdef", "bcdefa", 2),
+    ],
 )
 def test_edge_cases(a, b, distance):
     assert solution.edit_distance(a, b) == distance
