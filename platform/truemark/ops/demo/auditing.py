@@ -13,7 +13,7 @@ from truemark.ops.demo.marking import EXAMPLES
 from truemark.submissions.leases import State
 
 # A worker audits any other when its page is opened.
-AUDITED = ("leap-year", "rainfall")
+AUDITED = ("quadratic-roots", "rainfall")
 
 
 def audit_tests(course: Course) -> None:
