@@ -7,6 +7,7 @@ import subprocess
 from django.conf import settings
 
 from grading import report, text
+from grading.audit import auditing, mutants
 from grading.executor import execution, request
 from grading.executor.language import COMPILE_LIMITS
 from grading.guest.bridge import decoder
@@ -31,6 +32,11 @@ from truemark.courses.tables import table, workbook
 from truemark.gradebook.lms import forms as lms_forms
 from truemark.gradebook.lms.their_file import MAX_COLUMNS
 from truemark.gradebook.overrides import OverrideForm
+from truemark.insights.mistakes.hints import MAX_HINT_CHARS
+from truemark.insights.mistakes.page import MAX_GROUPS
+from truemark.insights.mistakes.survey import MAX_RATED_TESTS
+from truemark.insights.similarity import tokens as similar_tokens
+from truemark.insights.similarity.ranking import MAX_PAIRS
 from truemark.invitations.views import MAIL_LIMIT
 from truemark.provisioning import unzip
 from truemark.provisioning.forms import MOST_SHIFT_DAYS
@@ -98,6 +104,7 @@ def in_the_code(default):
         "Samples": [cases.MAX_SAMPLES, cases.MAX_SAMPLE_BYTES / KB],
         "A zip": [unzip.MOST_ZIP_MB, unzip.MOST_UNPACKED_MB, unzip.MOST_FILES, unzip.MOST_DEPTH],
         "`--jobs`": [MAX_JOBS],
+        "A test audit": [mutants.MAX_MUTANTS, auditing.MAX_SECONDS / 60],
         "A course's": [Course._meta.get_field(name).max_length for name in ("title", "slug")],
         "A roster or": [table.MAX_BYTES / MB, table.MAX_ROWS, table.MAX_CELLS],
         "A workbook": [workbook.MAX_UNPACKED_BYTES / MB, workbook.MAX_SHEETS],
@@ -114,6 +121,11 @@ def in_the_code(default):
         "The reason": most(ExtensionForm, "reason") + most(OverrideForm, "reason"),
         "Points of an override": most(OverrideForm, "points"),
         "A comment": [MAX_COMMENT_CHARS],
+        "A hint": [MAX_HINT_CHARS],
+        "Groups of mistakes": [MAX_GROUPS, MAX_RATED_TESTS],
+        "What is compared": [similar_tokens.MAX_CHARS, similar_tokens.MAX_TOKENS],
+        "Lexing one": [similar_tokens.MAX_LEXING_SECONDS],
+        "Pairs that": [MAX_PAIRS],
         "A request |": [request.MAX_REQUEST_BYTES / MB],
         "`code`": [MAX_SOURCE_BYTES / KB],
         "`tid`": [request.MAX_TID_BYTES],

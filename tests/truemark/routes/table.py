@@ -7,6 +7,7 @@ from tests.truemark.routes.people import (
     ANYONE,
     DROPPED,
     INSTRUCTOR,
+    LIMITED_TA,
     MEMBERS,
     NOBODY,
     OTHER_STUDENT,
@@ -141,6 +142,13 @@ ROUTES = [
     Route("gradebook:regrade_progress", get=INSTRUCTOR, **REGRADE),
     Route("gradebook:decide_regrade", post=INSTRUCTOR, data={"decision": "apply"}, **REGRADE),
     Route("gradebook:regrade_results", get=INSTRUCTOR, submission_id="submission", **REGRADE),
+    # The test audit
+    Route("audits:question", both=STAFF),
+    # Common mistakes
+    Route("mistakes:index", get=STAFF),
+    Route("mistakes:question", get=STAFF),
+    Route("mistakes:refresh", post=STAFF),
+    Route("mistakes:hint", post=STAFF - LIMITED_TA),
     # The API. Everyone sends a token of their own, but the previewer only a session, which must not count.
     Route("api:docs", get=ANYONE),
     Route("api:tokens", both=SIGNED_IN, data={"name": "New"}),
