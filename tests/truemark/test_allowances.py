@@ -1,5 +1,7 @@
 """The rate limits that people meet. Every client here has one address, like a lab."""
 
+from functools import partial
+
 import pytest
 from django.db import connection
 from django.test import Client
@@ -7,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from tests.factories import make_classroom, make_user
+from truemark.accounts import throttle
 from truemark.accounts.throttle import ADDRESSES_PER_ACCOUNT
 from truemark.invitations.models import Letter
 from truemark.invitations.views import MAIL_LIMIT
@@ -89,7 +92,9 @@ def test_without_redis_work_is_taken_up_to_the_bound(client, room, settings, tmp
     assert "waiting" in overdraft(room.student.pk, room.question.pk, Kind.SUBMIT)[0]
 
 
-def test_sign_in_counts_by_account_and_one_stranger_cannot_use_it_up(db, redis, settings):
+def test_sign_in_counts_by_account_and_one_stranger_cannot_use_it_up(db, redis, settings, monkeypatch):
+    # Or on a slow machine, some of the allowance would come back during the test.
+    monkeypatch.setattr(throttle, "RateLimit", partial(throttle.RateLimit, seconds=3600))
     settings.TRUEMARK_SIGN_IN_RATE = 1
     names = [make_user(f"test-{number}", PASSWORD).username for number in range(20)]
     assert {sign_in(name).status_code for name in names} == {302}
