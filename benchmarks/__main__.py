@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmarks import fairness, gradebook, grades, growth, latency, rush
 from benchmarks.figures import HEADING, Figure, WrongResult
+from benchmarks.similarity.measuring import similarity
 from truemark.ops.processes import StartError
 
 # Each takes an empty folder, and whether to use its small size.
@@ -26,6 +27,7 @@ BENCHMARKS: dict[str, Callable[[Path, bool], Iterator[Figure]]] = {
     "memory": growth.memory,
     "gradebook": gradebook.gradebook,
     "tenfold-gradebook": gradebook.tenfold_gradebook,
+    "similarity": similarity,
 }
 
 

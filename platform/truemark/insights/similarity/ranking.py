@@ -1,7 +1,7 @@
 """Which answers share uncommon code. Pure rules, with no database.
 
-An index leads from each fingerprint to its holders. One with many holders is dropped, so an answer meets a
-bounded number of others for each of its fingerprints, and the work grows with the class and not with its square.
+An index leads from each fingerprint to its holders. One with many holders is left out, and an answer is set
+against only the few that it meets there most often. So the work grows with the class and not with its square.
 """
 
 from array import array
@@ -15,8 +15,10 @@ from truemark.insights.similarity.fingerprints import grams_of, shared_runs, win
 from truemark.insights.similarity.tokens import Tokens, tokens_of
 
 MAX_PAIRS = 500
-# Code is common when more than a tenth of the answers hold it, kept within these counts.
-FEWEST_HOLDERS, MOST_HOLDERS = 4, 25
+# Code is common when more than a tenth of the answers hold it, and more than this many.
+NEVER_COMMON = 4
+# The most holders of a fingerprint in the index, and the most others that one answer is set against.
+MOST_INDEXED = 25
 # In fingerprints outside the starter. One stands for about 2.5 tokens.
 SHORTEST_ANSWER = 20
 LEAST_SHARED = 12
@@ -105,33 +107,30 @@ def _is_short(one: _Read) -> bool:
 class _Index:
     def __init__(self, group: Sequence[_Read]) -> None:
         self.group, self.found = group, 0
-        self.most = min(max(len(group) // 10, FEWEST_HOLDERS), MOST_HOLDERS)
-        counts = Counter(mark for one in group for mark in one.prints)
+        self.most = max(len(group) // 10, NEVER_COMMON)
+        self.counts = Counter(mark for one in group for mark in one.prints)
         self.holders: defaultdict[int, list[int]] = defaultdict(list)
         for at, one in enumerate(group):
             for mark in one.prints:
-                if 1 < counts[mark] <= self.most:
+                if 1 < self.counts[mark] <= min(self.most, MOST_INDEXED):
                     self.holders[mark].append(at)
 
     def pairs(self) -> Iterator[tuple[float, _Read, _Read, set[int]]]:
         """Each with its weight, to which a rarer fingerprint adds more, and with the fingerprints."""
         for at, one in enumerate(self.group):
-            shared = defaultdict(set)
-            for mark in one.prints:
-                for later in self.holders.get(mark, ()):
-                    if later > at:
-                        shared[later].add(mark)
-            for later, marks in shared.items():
+            uncommon = {mark for mark in one.prints if self.counts[mark] <= self.most}
+            met = Counter(later for mark in one.prints for later in self.holders.get(mark, ()) if later > at)
+            for later, _ in met.most_common(MOST_INDEXED):
                 other = self.group[later]
-                size = min(len(one.prints), len(other.prints))
+                marks, size = uncommon.intersection(other.prints), min(len(one.prints), len(other.prints))
                 if size >= SHORTEST_ANSWER and len(marks) >= max(LEAST_SHARED, LEAST_SHARE * size):
                     self.found += 1
-                    weight = sum(log(1 + len(self.group) / len(self.holders[mark])) for mark in marks)
+                    weight = sum(log(1 + len(self.group) / self.counts[mark]) for mark in marks)
                     yield weight, one, other, marks
 
     def crowd(self) -> int:
         sizes = Counter(tuple(one.prints) for one in self.group if not _is_short(one))
-        return max((size for size in sizes.values() if size > self.most), default=0)
+        return max((size for size in sizes.values() if size > min(self.most, MOST_INDEXED)), default=0)
 
 
 def _sides(first: _Read, second: _Read, evidence: set[int]) -> tuple[Side, Side]:

@@ -58,7 +58,7 @@ def _work_of(student: int) -> Iterator[Work]:
                 turn = COPIERS.index(student)
                 yield Work(student, slug, answers.copies[turn], timedelta(days=-2, hours=14 + 3 * turn), True)
                 continue
-            if lab is OPEN and student not in STUCK and random.random() < 0.2:
+            if lab is OPEN and student not in (*STUCK, *COPIERS) and random.random() < 0.1:
                 break
             is_stuck = student in STUCK and slug != FIRST.questions[0]
             for answer in _tries(answers, skill, is_stuck, random):

@@ -1,0 +1,90 @@
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from benchmarks.similarity.measuring import SOLUTIONS
+from tests.factories import make_classroom, make_member, make_submission
+from truemark.courses.models import Membership, Role
+from truemark.insights.similarity import scans
+from truemark.insights.similarity.models import Scan
+from truemark.submissions.leases import MAX_TRIES
+from truemark.submissions.processing import Processor
+
+CODE = SOLUTIONS["calculate"][1]
+PAGE = reverse("similarity:question", args=["cs1", "add"])
+
+
+@pytest.fixture
+def room(db, client):
+    room = make_classroom()
+    client.force_login(room.instructor)
+    return room
+
+
+def both_submit(room, source=CODE):
+    works = [
+        make_submission(user, room.question, source=source) for user in (room.student, room.other_student)
+    ]
+    return reverse("similarity:pair", args=["cs1", "add", *(work.pk for work in works)])
+
+
+def work():
+    Processor(None).process(Scan, Scan.objects.first().pk)
+
+
+def test_the_page_starts_one_job_and_then_shows_its_result(room, client):
+    assert "Nothing to compare yet" in client.get(PAGE).text
+    pair = both_submit(room, CODE + "# <script>\n")
+    assert "Working" in client.get(PAGE).text
+    client.post(PAGE + "refresh/")
+    assert Scan.objects.count() == 1
+    work()
+    assert pair in client.get(PAGE).text
+    assert "# &lt;script&gt;" in client.get(pair).text
+
+
+def test_new_work_is_compared_after_a_rest_while_the_old_result_shows(room, client):
+    pair = both_submit(room)
+    scans.scan_now(room.question)
+    make_submission(room.student, room.question, source=SOLUTIONS["calculate"][2])
+    assert "Working" not in client.get(PAGE).text
+    Scan.objects.update(finished_at=timezone.now() - 2 * scans.REST)
+    page = client.get(PAGE).text
+    assert "Working" in page
+    assert pair in page
+    work()
+    assert "No pair stands out" in client.get(PAGE).text
+    assert "nothing is marked" in client.get(pair).text
+
+
+def test_a_limited_ta_needs_both_students_in_reach(room, client):
+    pair = both_submit(room)
+    scans.scan_now(room.question)
+    section = room.course.sections.create(name="A")
+    ta = make_member(room.course, "limited", Role.TA, is_limited=True)
+    room.member(ta).taught_sections.add(section)
+    client.force_login(ta)
+    for student, is_shown in ((room.student, False), (room.other_student, True)):
+        Membership.objects.filter(user=student).update(section=section)
+        assert (room.other_student.name in client.get(PAGE).text) == is_shown
+        assert client.get(pair).status_code == (200 if is_shown else 404)
+
+
+def test_students_are_refused(room, client):
+    pair = both_submit(room)
+    client.force_login(room.student)
+    assert [client.get(url).status_code for url in (PAGE, pair)] == [404, 404]
+
+
+def test_a_short_question_says_so(room, client):
+    both_submit(room, "def add(a, b):\n    return a + b\n")
+    scans.scan_now(room.question)
+    assert "This question is too short to tell" in client.get(PAGE).text
+
+
+def test_a_failure_is_told(room, client):
+    both_submit(room)
+    client.get(PAGE)
+    Scan.objects.update(tries=MAX_TRIES)
+    work()
+    assert "The last comparison failed" in client.get(PAGE).text
