@@ -52,6 +52,7 @@ def shared_runs(
     while here < len(first):
         count, there = max(((length(here, at), at) for at in places.get(first[here], ())), default=(0, 0))
         if not evidence.isdisjoint(first[here : here + count]):
-            taken.update(range(there, there + count))
-            yield here, there, count + GRAM - 1
+            count += GRAM - 1
+            taken.update(range(there - GRAM + 1, there + count))  # Every gram that touches the run.
+            yield here, there, count
         here += count or 1

@@ -87,13 +87,14 @@ def _pieces(lexed: Iterable[tuple[_TokenType, str]]) -> Iterator[tuple[str, str,
 
 @cache
 def _kind(token_type: _TokenType) -> str:
-    if token_type in String.Doc or (token_type in Comment and token_type not in Comment.Preproc):
+    family = token_type.split()  # The type and all that it descends from.
+    if String.Doc in family or (Comment in family and Comment.Preproc not in family):
         return "comment"
-    if token_type in String:
+    if String in family:
         return "string"
-    if token_type in Keyword or token_type in Operator or token_type in Number:
+    if Keyword in family or Operator in family or Number in family:
         return "fixed"
-    return "builtin" if token_type in Name.Builtin else "name"
+    return "builtin" if Name.Builtin in family else "name"
 
 
 @cache
