@@ -13,7 +13,7 @@ from openpyxl.utils import get_column_letter
 
 from truemark.courses.models import Membership
 from truemark.courses.templatetags.scores import points
-from truemark.gradebook.marks import (
+from truemark.gradebook.cells import (
     Source,
     published_parts,
     questions_in,
@@ -60,9 +60,9 @@ def grade_rows(staff: Membership, *, by_question: bool, decimal_comma: bool = Fa
     sources.append(total_of(parts))
     yield [*PERSON_HEADINGS, *(_heading(source, decimal_comma) for source in sources), "Possible", "Percent"]
     for member, grade in with_grades(staff.course, list(students_of(staff)), parts):
-        marks = (source.mark(grade) for source in sources)
+        scores = (source.score(grade) for source in sources)
         percent = round(100 * grade.points / grade.possible, 2) if grade.possible else None
-        cells = (EXCUSED if mark.is_excused else mark.points for mark in marks)
+        cells = (EXCUSED if score.is_excused else score.points for score in scores)
         yield [*person(member), *cells, grade.possible, percent]
 
 

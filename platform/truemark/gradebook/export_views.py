@@ -9,9 +9,9 @@ from django.views.decorators.http import require_safe
 from truemark.courses.access import staff_view
 from truemark.courses.models import Membership
 from truemark.gradebook.archive import submissions_zip
+from truemark.gradebook.cells import students_of
 from truemark.gradebook.export import XLSX_TYPE, grade_rows, to_csv, to_xlsx
 from truemark.gradebook.grades import parts_of
-from truemark.gradebook.marks import students_of
 
 
 @require_safe

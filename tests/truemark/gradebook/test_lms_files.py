@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from tests.factories import make_classroom, make_question, make_submission, make_verdict
 from truemark.assignments.models import Assignment, Item
 from truemark.courses.models import Membership
+from truemark.gradebook.cells import Source
 from truemark.gradebook.grades import Part
 from truemark.gradebook.lms.filling import guess
 from truemark.gradebook.lms.matching import Person, match
 from truemark.gradebook.lms.splicing import Changes, splice, split
 from truemark.gradebook.lms.their_file import Column
-from truemark.gradebook.marks import Source
 from truemark.gradebook.models import Override
 
 URL = "/c/cs1/gradebook/export/fill/"

@@ -13,8 +13,8 @@ from truemark.api.course_calls import TEXT, CourseSlug, Paging, documented, memb
 from truemark.assignments.access import reachable_questions, viewer
 from truemark.assignments.scoring import AssignmentGrade
 from truemark.courses.models import Membership
+from truemark.gradebook.cells import published_parts, students_of, with_grades
 from truemark.gradebook.grades import Part
-from truemark.gradebook.marks import published_parts, students_of, with_grades
 
 router = Router()
 

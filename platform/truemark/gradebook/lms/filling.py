@@ -8,10 +8,10 @@ from datetime import datetime
 from truemark.assignments.scoring import CourseGrade
 from truemark.courses.search import folded
 from truemark.courses.templatetags.scores import points
+from truemark.gradebook.cells import Score, Source
 from truemark.gradebook.lms.splicing import Changes, Value
 from truemark.gradebook.lms.systems import MOODLE, read_number
 from truemark.gradebook.lms.their_file import Column, TheirFile
-from truemark.gradebook.marks import Mark, Source
 
 TOTAL_TITLE = "Truemark total"
 
@@ -71,11 +71,11 @@ def guess(columns: Sequence[Column], sources: Sequence[Source]) -> dict[int, Sou
     return guessed
 
 
-def scaled(mark: Mark, maximum: float) -> float | None:
+def scaled(score: Score, maximum: float) -> float | None:
     """The same share of their maximum, so that an excused question costs nothing."""
-    if mark.points is None or not mark.possible or not maximum:
-        return mark.points
-    return round(mark.points * maximum / mark.possible, 2)
+    if score.points is None or not score.possible or not maximum:
+        return score.points
+    return round(score.points * maximum / score.possible, 2)
 
 
 def outcome_of(
@@ -87,9 +87,9 @@ def outcome_of(
         old = file.cell(row, choice.column.index) if choice.column else ""
         value: Value | None = None
         if row in grades:
-            mark = choice.source.mark(grades[row], zero_if_due_before)
-            value = file.system.excused if mark.is_excused else scaled(mark, choice.maximum)
-            if mark.is_excused and value is None:
+            score = choice.source.score(grades[row], zero_if_due_before)
+            value = file.system.excused if score.is_excused else scaled(score, choice.maximum)
+            if score.is_excused and value is None:
                 outcome.to_excuse.append(str(person))
             elif value is None:
                 outcome.without_grade += 1

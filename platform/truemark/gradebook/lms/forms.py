@@ -9,11 +9,11 @@ from django import forms
 
 from truemark.courses.tables import MAX_BYTES, TableError
 from truemark.courses.templatetags.scores import points
+from truemark.gradebook.cells import questions_in, total_of, whole
 from truemark.gradebook.grades import Part
 from truemark.gradebook.lms.filling import Choice, guess
 from truemark.gradebook.lms.systems import MOODLE
 from truemark.gradebook.lms.their_file import TheirFile
-from truemark.gradebook.marks import questions_in, total_of, whole
 
 # Below Django's limit for a form's fields.
 _MAX_PACKED_CHARS = 2_000_000

@@ -8,13 +8,13 @@ from django.views.decorators.http import require_http_methods
 from truemark.courses.access import staff_view
 from truemark.courses.models import Membership
 from truemark.courses.tables import MAX_BYTES, TableError
+from truemark.gradebook.cells import published_parts, students_of, with_grades
 from truemark.gradebook.export_views import attachment, export_page
 from truemark.gradebook.lms.filling import changes_for, outcome_of
 from truemark.gradebook.lms.forms import PairingForm, packed, unpacked
 from truemark.gradebook.lms.matching import Person, match
 from truemark.gradebook.lms.saving import saved
 from truemark.gradebook.lms.their_file import TheirFile, read_gradebook
-from truemark.gradebook.marks import published_parts, students_of, with_grades
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

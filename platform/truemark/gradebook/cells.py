@@ -16,7 +16,7 @@ from truemark.gradebook.grades import Part, grades_of, parts_of
 _BATCH = 200
 
 
-class Mark(NamedTuple):
+class Score(NamedTuple):
     points: float | None
     """None where there is no grade, or it is excused."""
     possible: float
@@ -40,13 +40,13 @@ class Source:
             return f"assignment-{self.part.id or 0}"
         return f"question-{self.part.questions[self.position][0].pk}"
 
-    def mark(self, grade: CourseGrade, zero_if_due_before: datetime | None = None) -> Mark:
+    def score(self, grade: CourseGrade, zero_if_due_before: datetime | None = None) -> Score:
         """Work that waits to be graded is never taken for missing."""
         if self.part is None:
             counted = [found for found in grade.assignments.values() if found.is_in_total]
             if counted and all(found.is_excused for found in counted):
-                return Mark(None, 0, is_excused=True)
-            return Mark(grade.points, grade.possible)
+                return Score(None, 0, is_excused=True)
+            return Score(grade.points, grade.possible)
         assignment = grade.assignments[self.part.id]
         own: AssignmentGrade | QuestionGrade = assignment
         questions = assignment.questions
@@ -54,11 +54,11 @@ class Source:
             own = questions[self.position]
             questions = (own,)
         if assignment.is_excused or own.is_excused:
-            return Mark(None, 0, is_excused=True)
+            return Score(None, 0, is_excused=True)
         if own.ruling or any(found.counted or (found.ruling and not found.is_excused) for found in questions):
-            return Mark(own.points, own.possible)
+            return Score(own.points, own.possible)
         is_due = zero_if_due_before is not None and assignment.terms.due_at < zero_if_due_before
-        return Mark(0.0 if is_due and not any(found.pending for found in questions) else None, own.possible)
+        return Score(0.0 if is_due and not any(found.pending for found in questions) else None, own.possible)
 
 
 def is_draft(part: Part) -> bool:
