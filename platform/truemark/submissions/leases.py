@@ -13,8 +13,7 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import connection, models
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Now
+from django.db.models import Q
 from django.utils import timezone
 
 from truemark.prepared import fetch
@@ -89,12 +88,6 @@ class LeasedJob(models.Model):
     @property
     def is_done(self) -> bool:
         return self.state == State.DONE
-
-    @classmethod
-    def claimable(cls) -> QuerySet[Self]:
-        """Rows that wait, or whose worker has gone quiet."""
-        open_rows = cls._default_manager.exclude(state=State.DONE)
-        return open_rows.filter(Q(state=State.QUEUED) | Q(lease_expires_at__lt=Now()))
 
     @classmethod
     def claim(cls, pk: int) -> Self | None:

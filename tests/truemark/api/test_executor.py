@@ -11,6 +11,7 @@ from django.utils import timezone
 from grading.executor.request import MAX_REQUEST_BYTES, read_request
 from grading.languages import all_languages, find_language
 from grading.sandbox import SandboxError
+from tests.support.claimable import claimable
 from truemark.api import jobs, schemas
 from truemark.api.models import ExecutorJob
 from truemark.submissions import results
@@ -32,7 +33,7 @@ def post(client, body=ECHO, to="python?wait=0", **extra):
 
 
 def work(grader):
-    for pk in ExecutorJob.claimable().values_list("pk", flat=True):
+    for pk in claimable(ExecutorJob).values_list("pk", flat=True):
         Processor(grader).process(ExecutorJob, pk)
 
 

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from grading.verdict import Reason, Verdict
 from tests.factories import RIGHT, WRONG, make_classroom, make_submission, make_verdict
+from tests.support.claimable import claimable
 from truemark.submissions import results, worker
 from truemark.submissions.leases import MAX_TRIES, Priority, State
 from truemark.submissions.models import Kind, Submission, verdict_fields
@@ -89,7 +90,7 @@ def test_the_lease_is_renewed_during_a_long_job(waiting, monkeypatch):
 
     def outlast_the_lease():
         lapse_leases()
-        until(lambda: not Submission.claimable().exists())
+        until(lambda: not claimable(Submission).exists())
         return PASSED
 
     worker.work_until_idle(grader_that(outlast_the_lease))
