@@ -1,0 +1,5 @@
+SCENARIOS = {}
+
+
+def scenario(name, code, checks, *slips):
+    SCENARIOS[name] = (code, checks, slips)
