@@ -1,0 +1,66 @@
+"""README.md and docs/ against the tree: links lead somewhere, and the list of commands is whole."""
+
+import re
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from django.core.management import BaseCommand, get_commands, load_command_class
+from markdown_it import MarkdownIt
+
+from testbed.site import CHECKOUT
+
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+MARKDOWN = MarkdownIt("commonmark").enable("table")
+
+
+def links_in(page):
+    """Each relative link or image, as the path that it names and its anchor."""
+    for block in MARKDOWN.parse(page.read_text()):
+        for token in block.children or ():
+            address = token.attrs.get("href") or token.attrs.get("src")
+            if address and not (url := urlsplit(address)).scheme:
+                yield (page.parent / unquote(url.path)).resolve() if url.path else page, url.fragment
+
+
+def anchors_in(page):
+    """As GitHub makes them from headings."""
+    tokens = MARKDOWN.parse(page.read_text())
+    headings = (tokens[at + 1].content for at, token in enumerate(tokens) if token.type == "heading_open")
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    return [
+        (path.name, anchor)
+        for path, anchor in links_in(page)
+        if not path.exists() or (anchor and anchor not in anchors_in(path))
+    ]
+
+
+def flags_of(command):
+    return set(re.findall(r"--[\w-]+", command.create_parser("truemark", "command").format_usage()))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_resolves(page):
+    assert broken_links(page) == []
+
+
+def test_a_broken_link_is_noticed(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("# What `it` does\n[a](#what-it-does) [b](#gone) ![c](gone.png) `[d](code.md)`")
+    assert broken_links(page) == [("page.md", "gone"), ("gone.png", "")]
+
+
+def test_the_readme_leads_to_every_page():
+    assert set(PAGES[1:]) <= {path for path, _ in links_in(PAGES[0])}
+
+
+def test_every_command_is_listed_with_its_flags():
+    section = (CHECKOUT / "docs/public-surface.md").read_text().split("## Commands")[1].split("\n## ")[0]
+    rows = re.findall(r"(?m)^\| `(\w+)[^|]*\|([^|]*)\|", section)
+    assert {name: set(re.findall(r"--[\w-]+", flags)) for name, flags in rows} == {
+        name: flags_of(load_command_class(app, name)) - flags_of(BaseCommand())
+        for name, app in get_commands().items()
+        if app.startswith("truemark.")
+    }
