@@ -49,7 +49,7 @@ class Command:
             job["command"],
             job["env"],
             file_actions=[(os.POSIX_SPAWN_DUP2, old, new) for new, old in enumerate(moved)],
-            setsid=True,
+            setpgroup=0,
             setsigdef=(_signal.SIGPIPE, _signal.SIGXFSZ),
         )
         for descriptor in moved:
@@ -83,7 +83,7 @@ class PythonFork(Command):
             os.dup2(old, new)
         os.closerange(len(self._streams), from_parent)
         os.closerange(from_parent + 1, 1 << 16)
-        os.setsid()
+        os.setpgid(0, 0)
         kernel.drop_capabilities()
         kernel.set_inspectable(True)
         self._filter.install()

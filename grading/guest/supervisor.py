@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 USER = 1000
 _PAGE = resource.getpagesize()
-_SAMPLE_MS, _SLOW_SAMPLE_MS, _SLOW_AFTER_SECONDS = 10, 50, 30
+_SAMPLE_MS, _SLOW_SAMPLE_MS, _SLOW_AFTER_SECONDS = 25, 50, 30
 _LONGEST_TICK_SECONDS = 0.25
 _WALL_CEILING = 10
 
@@ -59,7 +59,7 @@ def _enter_namespaces() -> None:
         os.close(descriptor)
     kernel.mount_process_table()
     _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
-    os.setsid()
+    os.setpgid(0, 0)
 
 
 def _cover_process_table(files: dict[str, bytes]) -> None:

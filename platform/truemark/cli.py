@@ -1,5 +1,6 @@
 """The `truemark` command."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ STANDALONE_COMMANDS: dict[str, tuple[str, str | None]] = {
 
 
 def main() -> None:
+    collect_garbage_less_often()
     try:
         if app := _standalone_app(sys.argv[1:]):
             os.environ["DJANGO_SETTINGS_MODULE"] = "truemark.host_settings"
@@ -38,6 +40,11 @@ def main() -> None:
         # The reader, such as `head`, has had enough. Python would flush into the pipe once more on leaving.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+
+
+def collect_garbage_less_often() -> None:
+    """By default Python looks for cycles many times in one request, and finds almost none."""
+    gc.set_threshold(20_000)
 
 
 def _standalone_app(arguments: Sequence[str]) -> str | None:

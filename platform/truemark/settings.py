@@ -138,7 +138,7 @@ if not REDIS_URL.startswith(("redis://", "rediss://", "unix://")):
     raise ImproperlyConfigured("REDIS_URL cannot be read. Write it as redis://HOST:6379/0 or unix:///PATH.")
 
 # Threads in each web process. At most half of them wait for results at a time.
-TRUEMARK_WEB_THREADS = 16
+TRUEMARK_WEB_THREADS = 8
 
 
 def _count(name: str, default: int) -> int:

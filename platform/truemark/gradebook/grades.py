@@ -121,7 +121,7 @@ class Rules:
     def __init__(self, course: Course, members: Sequence[Membership], parts: Sequence[Part]) -> None:
         self.parts = parts
         self.late_days = course.late_days
-        self._schedule = Schedule([part.assignment for part in parts if part.assignment], members)
+        self.schedule = Schedule([part.assignment for part in parts if part.assignment], members)
         self._rulings: dict[int, dict[tuple[int | None, int | None], Ruling]] = defaultdict(dict)
         in_course = Q(assignment__course=course) | Q(question__course=course)
         for found in Override.objects.filter(_of(members), in_course).order_by("pk"):
@@ -130,7 +130,7 @@ class Rules:
     def terms(self, member: Membership) -> list[Terms]:
         """The member's own, for each part."""
         return [
-            self._schedule.terms(part.assignment.pk, member) if part.assignment else _PRACTICE
+            self.schedule.terms(part.assignment.pk, member) if part.assignment else _PRACTICE
             for part in self.parts
         ]
 

@@ -98,7 +98,7 @@ def _fingerprinter(rules: Rules) -> Callable[[Membership, int], str]:
     everyones = sha256(repr((_code(), rules.late_days, common, layout)).encode()).hexdigest()
 
     def fingerprint(member: Membership, attempts_sum: int) -> str:
-        own = [mine != usual and mine for mine, usual in zip(rules.terms(member), common, strict=True)]
+        own = rules.schedule.particulars(member)
         return sha256(repr((everyones, own, rules.rulings(member), attempts_sum)).encode()).hexdigest()
 
     return fingerprint

@@ -6,6 +6,7 @@ import logging
 from django.urls import get_resolver
 
 from truemark import logs
+from truemark.cli import collect_garbage_less_often
 
 worker_class = "gthread"
 preload_app = True
@@ -32,3 +33,4 @@ def when_ready(server: object) -> None:
     get_resolver().url_patterns  # noqa: B018
     # What is loaded by now lives for ever, so collections need not look at it, nor copy its pages.
     gc.freeze()
+    collect_garbage_less_often()

@@ -39,13 +39,15 @@ def current_drafts(user: User, question: Question) -> dict[str, DraftState]:
 def save_over(user: User, question: Question, language: str, code: str, revision: str | None) -> DraftState:
     """Save `code` if the draft is still at `revision` (None: whatever it is). Returns what is now stored."""
     key = (user.pk, question.pk, language)
+    # A first draft most likely has none to replace, so it does not look.
+    held = None if revision == "" else next(iter(_draft(*key)), None)
     while True:
-        held = next(iter(_draft(*key)), None)
         if held and (held.source == code or revision not in (None, _state(held).revision)):
             return _state(held)
         # It writes nothing if another tab has saved since that look.
         if fetch(_SAVE_IF_UNCHANGED.format(now=database_time()), [*key, code, held and held.source]):
             return _state(Draft(source=code))
+        held = next(iter(_draft(*key)), None)
 
 
 @prepared

@@ -2,6 +2,9 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+
+from django.template.loader import render_to_string
 
 from grading.executor.comparing import Comparison
 from grading.verdict import OUR_FAULTS, CaseResult, Reason, Status, Verdict
@@ -56,6 +59,13 @@ class Row:
         return bool(self.values or self.message or self.test.output or self.test.input is not None)
 
 
+def _rendered(row: Row, is_weighted: bool) -> str:
+    return render_to_string("submissions/partials/test_row.html", {"row": row, "is_weighted": is_weighted})
+
+
+_rendered_once = lru_cache(maxsize=1024)(_rendered)
+
+
 @dataclass(frozen=True)
 class Feedback:
     verdict: Verdict
@@ -63,6 +73,13 @@ class Feedback:
     headline: str
     rows: tuple[Row, ...]
     is_weighted: bool
+
+    @property
+    def rendered_rows(self) -> list[str]:
+        """Rows without details are much the same for every student, so each is rendered once."""
+        return [
+            (_rendered if row.has_details else _rendered_once)(row, self.is_weighted) for row in self.rows
+        ]
 
     @property
     def percent(self) -> str:

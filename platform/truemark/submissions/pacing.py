@@ -8,14 +8,16 @@ from rq import Worker
 
 from truemark.submissions.leases import Priority
 from truemark.submissions.queue import rq_queue
+from truemark.submissions.results import PACE_SAMPLE
 
 # About what a busy worker takes for the quickest job, so that a page seldom sleeps through its result.
-SECONDS_PER_JOB = 0.04
+SECONDS_PER_JOB = 0.03
 SHORTEST_PAUSE = 0.25
 LONGEST_PAUSE = 10.0
 # Slower jobs show in the time already waited.
 SHARE_OF_WAIT = 0.1
-MOST_SLOWDOWN = 2
+# Grading speeds up once a rush has stopped arriving, and asking early costs less than sleeping through.
+SHARE_OF_ESTIMATE = 0.5
 RECOUNT_SECONDS = 10
 
 
@@ -27,9 +29,9 @@ def pause_before_asking(place: int, waited: float, workers: int, pace: float | N
     until_turn = place * SECONDS_PER_JOB / max(workers, 1)
     if until_turn < SHORTEST_PAUSE:
         return 0
-    if pace is not None:
-        # Bounded, since the pace of a quiet hour says little about the rush that ends it.
-        until_turn = min(max(until_turn, place * pace), until_turn * MOST_SLOWDOWN) + SHORTEST_PAUSE
+    # A pace from before this job arrived may be that of a quiet hour.
+    if pace is not None and pace * PACE_SAMPLE < waited:
+        until_turn = max(until_turn, place * pace * SHARE_OF_ESTIMATE)
     return min(max(until_turn, waited * SHARE_OF_WAIT), LONGEST_PAUSE)
 
 
