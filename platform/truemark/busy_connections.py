@@ -10,5 +10,5 @@ FRESH_SECONDS = 1.0
 def trust_a_fresh_connection(**_: object) -> None:
     now = time.monotonic()
     if now - getattr(connection, "last_request_at", -FRESH_SECONDS) < FRESH_SECONDS:
-        connection.health_check_done = True
+        connection.health_check_done = True  # type: ignore[attr-defined]
     connection.last_request_at = now  # type: ignore[attr-defined]

@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
+from django.utils.encoding import force_str
 from redis import RedisError
 
 from truemark.submissions.redis_link import redis_client
@@ -51,7 +52,7 @@ class Totals:
 
 def totals_of(queue: str) -> Totals:
     """Since Redis last started empty. Raises `RedisError`."""
-    stored = {name.decode(): int(count) for name, count in redis_client().hgetall(_KEY).items()}
+    stored = {force_str(name): int(count) for name, count in redis_client().hgetall(_KEY).items()}
     prefix = f"{queue} verdict "
     return Totals(
         {name.removeprefix(prefix): count for name, count in stored.items() if name.startswith(prefix)},

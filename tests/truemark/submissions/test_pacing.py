@@ -34,3 +34,8 @@ def test_a_page_far_back_is_answered_at_once_and_told_when_to_ask(db, client, mo
     monkeypatch.setattr(shared, "place_in_queue", lambda job: 1)
     assert client.get(sent["url"]).json()["askAgainIn"] == 0
     assert len(held) == 1
+
+
+def test_a_slow_pace_lengthens_the_pause_only_if_it_was_measured_during_the_wait():
+    usual = pause_before_asking(40, 0, 2)
+    assert pause_before_asking(40, 0, 2, pace=0.2) == usual < pause_before_asking(40, 9, 2, pace=0.2)
