@@ -25,7 +25,8 @@ from truemark.gradebook.summary import Marks
 class _AttemptHash(Func):
     """Of one attempt. Its 40 bits leave room to add up millions in a 64-bit integer."""
 
-    template = "(hash_record_extended(ROW(%(expressions)s), 0) >> 24)"
+    # A row's hash is linear in its fields. Without the second, two scores could swap and leave the sum as it was.
+    template = "(hashint8extended(hash_record_extended(ROW(%(expressions)s), 0), 0) >> 24)"
     output_field = BigIntegerField()
 
     def __init__(self) -> None:
