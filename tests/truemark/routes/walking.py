@@ -19,6 +19,8 @@ WRITE = re.compile(
 )
 # A session, a cache of marks, and when a token was last used.
 BOOKKEEPING = re.compile(r"django_session|gradebook_standing|api_token\.used_at")
+# Opening an Insights page starts its analysis, for those who may see the page.
+ANALYSES = {"audits_auditrun", "mistakes_mistakesearch", "similarity_scan"}
 # They would look up other objects just as the student or the instructor does.
 ALIKE = who.OTHER_STUDENT | who.TA
 
@@ -77,7 +79,7 @@ class Walk:
         if is_allowed:
             if answer.is_refusal:
                 fault("was refused, but the table lets them in")
-            elif method == "get" and answer.writes:
+            elif method == "get" and answer.writes - ANALYSES:
                 fault(f"changed {answer.writes} by GET")
             elif method == "post" and route.data is not None and not answer.writes:
                 fault("changed nothing, so the row's `data` proves nothing")
