@@ -135,6 +135,20 @@ def test_command_prints_a_working_link(client, user, capsys):
     assert get_user(client) == user
 
 
+@pytest.mark.parametrize(
+    ("site_url", "flags", "expected"),
+    [
+        ("https://code.example.edu", [], "https://code.example.edu"),
+        ("https://code.example.edu", ["--address", "http://localhost:9000"], "http://localhost:9000"),
+        ("", [], "http://127.0.0.1:8000"),
+    ],
+)
+def test_command_uses_the_address_of_the_site(user, settings, capsys, site_url, flags, expected):
+    settings.TRUEMARK_URL = site_url
+    call_command("sign_in_link", user.username, *flags)
+    assert capsys.readouterr().out.startswith(f"{expected}/sign-in/")
+
+
 def test_command_names_an_unknown_username(db):
     with pytest.raises(CommandError, match="'nobody'"):
         call_command("sign_in_link", "nobody")

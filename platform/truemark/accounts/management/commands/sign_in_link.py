@@ -1,9 +1,12 @@
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from truemark.accounts.links import sign_in_path
 from truemark.accounts.models import User
+
+LOCAL_ADDRESS = "http://127.0.0.1:8000"
 
 
 class Command(BaseCommand):
@@ -12,7 +15,9 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("username")
         parser.add_argument(
-            "--address", default="http://127.0.0.1:8000", help="the site's address (default: %(default)s)"
+            "--address",
+            default=settings.TRUEMARK_URL or LOCAL_ADDRESS,
+            help=f"the site's address (default: TRUEMARK_URL, or else {LOCAL_ADDRESS})",
         )
 
     def handle(self, *args: Any, username: str, address: str, **options: Any) -> None:
