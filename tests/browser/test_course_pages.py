@@ -83,6 +83,17 @@ def test_pages_are_accessible_and_fit_a_phone(new_page, paths, assert_accessible
         check(path)
 
 
+def test_every_link_of_the_header_shows_at_any_width(new_page, paths):
+    page = new_page()
+    sign_in(page)
+    links = page.get_by_role("navigation", name="Course").get_by_role("link")
+    expect(links).to_have_count(8)
+    for width in (360, 740, 850, 1000, 1024, 1160):
+        page.set_viewport_size({"width": width, "height": 740})
+        for link in links.all():
+            expect(link).to_be_in_viewport(ratio=0.99)
+
+
 def test_chosen_theme_outlasts_a_reload(new_page):
     page = new_page(color_scheme="light")
     page.goto("/sign-in/")
