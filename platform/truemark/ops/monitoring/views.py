@@ -24,7 +24,7 @@ PAGE_SIZE = 25
 _QUEUE_TITLES = {
     "live": "Runs and Submits",
     "api": "API requests",
-    "background": "Regrades, uploads and mail",
+    "background": "Regrades, insights, uploads and mail",
 }
 
 
