@@ -40,6 +40,12 @@ def _maker(module: str, name: str, *types: type) -> Callable[..., Any]:
     return make
 
 
+def _alias(origin: Any, arguments: Any) -> GenericAlias:
+    if not issubclass(type(origin), type):
+        raise TypeError("only a class takes type arguments")
+    return GenericAlias(origin, arguments)
+
+
 def _with_fold(name: str) -> Callable[..., Any]:
     return lambda fold, *parts: getattr(import_module("datetime"), name)(*parts, fold=fold)
 
@@ -133,7 +139,7 @@ VALUES: dict[str, Value] = {
     "pathlib.PosixPath": Value(lambda path: [str(path)], _maker("pathlib", "PosixPath", str)),
     "pathlib.PurePosixPath": Value(lambda path: [str(path)], _maker("pathlib", "PurePosixPath", str)),
     "re.Pattern": Value(lambda pattern: [pattern.pattern, pattern.flags], _pattern),
-    "types.GenericAlias": Value(lambda alias: [alias.__origin__, alias.__args__], GenericAlias),
+    "types.GenericAlias": Value(lambda alias: [alias.__origin__, alias.__args__], _alias),
     "uuid.UUID": Value(lambda uuid: [uuid.hex], _maker("uuid", "UUID", str)),
     "numpy.generic": Value(
         lambda number: [number.dtype.str, _as_text(number.tobytes())],

@@ -2,6 +2,7 @@
 
 import json
 import math
+from types import GenericAlias
 
 import pytest
 from hypothesis import given, settings
@@ -103,8 +104,9 @@ def assert_harmless(message):
     except Garbled:
         return
     for entry in receiver.table.by_number.values():
-        is_stand_in = "Mirror" in (type(entry.thing).__name__, type(type(entry.thing)).__name__)
-        assert is_stand_in or isinstance(entry.thing, type | staticmethod) or not callable(entry.thing)
+        thing = entry.thing.__origin__ if type(entry.thing) is GenericAlias else entry.thing
+        is_stand_in = "Mirror" in (type(thing).__name__, type(type(thing)).__name__)
+        assert is_stand_in or isinstance(thing, type | staticmethod) or not callable(thing)
 
 
 @settings(max_examples=1500)
