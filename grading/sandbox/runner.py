@@ -30,6 +30,7 @@ class Running:
         self._link, self._launcher = link, launcher
         self._longest_reply = job.limits.output_bytes + 2 * _scratch(job)[b"/work"] + _MB
         self._outcome: Outcome | None = None
+        self.when_closed: Callable[[], None] | None = None
         self.patience = job.limits.wall * _PATIENCE_FACTOR + _PATIENCE_SECONDS
         link.settimeout(self.patience)
 
@@ -65,6 +66,9 @@ class Running:
         self._link.close()
         if is_cold:
             self._launcher.close()
+        if follow_up := self.when_closed:
+            self.when_closed = None
+            follow_up()
 
 
 class Sandbox:
@@ -134,10 +138,17 @@ class Sandbox:
             self._warm[flavour] = (Launcher(self.config, *flavour), [])
         launcher, spares = self._warm[flavour]
         running = _hand_over(spares.pop(0) if spares else launcher.fork(), launcher, job, request)
-        # The next runs' namespaces are made while this one works.
-        with suppress(OSError):
-            while len(spares) < _SPARES:
-                spares.append(launcher.fork())
+
+        def refill() -> None:
+            with suppress(OSError):
+                while len(spares) < _SPARES:
+                    spares.append(launcher.fork())
+
+        # The next runs' namespaces are made ahead, but not while this one needs the cores, unless none is left.
+        if spares:
+            running.when_closed = refill
+        else:
+            refill()
         return running
 
     def _retire(self, flavour: _Flavour) -> None:
