@@ -14,7 +14,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import BigIntegerField, Func, Sum
 
-from truemark.assignments import scoring, terms
+from truemark.assignments import schedule, scoring, terms
 from truemark.courses.models import Course, Membership
 from truemark.gradebook import grades, summary
 from truemark.gradebook.grades import ATTEMPT_FIELDS, Part, Rules, attempts_of
@@ -108,4 +108,4 @@ def _fingerprinter(rules: Rules) -> Callable[[Membership, int], str]:
 @cache
 def _code() -> str:
     """So that an upgrade which changes a rule discards what the old rule gave."""
-    return sha256("".join(map(getsource, (scoring, terms, grades, summary))).encode()).hexdigest()
+    return sha256("".join(map(getsource, (schedule, scoring, terms, grades, summary))).encode()).hexdigest()
