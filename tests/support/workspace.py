@@ -22,6 +22,8 @@ class Workspace:
 
     def write(self, code):
         self.page.locator("#editor:visible, #code:visible").click()
+        # A click on selected text may begin a drag, so Ace takes the keyboard only a moment later.
+        expect(self.page.locator("#editor textarea:focus, #code:focus")).to_have_count(1)
         self.page.keyboard.press("ControlOrMeta+a")
         self.page.keyboard.insert_text(code)
         self.expect_code(code)
