@@ -79,16 +79,16 @@ class Faults:
         [server] = self.rig.stack.pids("gunicorn")
         processes = [server, *children_of(server)]
         assert self.rig.redis.process is not None
-        # A silent Redis holds the request at that point for a moment.
-        with paused(self.rig.redis.process.pid):
-            for _ in range(_BAITS):
-                self.crowd.send(self.crowd.spare())
-                self.rig.until("an answer to be saved", self._saved_unawares)
+        for _ in range(_BAITS):
+            # A Redis that has just fallen silent holds the request at that point for a moment.
+            with paused(self.rig.redis.process.pid):
+                self._have_an_answer_saved()
                 with paused(*processes):
                     self.rig.wait(0.3)  # A reply that has left by now arrives meanwhile.
                     if caught := self._saved_unawares():
                         send(signal.SIGKILL, processes)
                         return f"{caught} answers were saved and not yet acknowledged"
+            self.rig.wait(0.5)  # For the site to hear from Redis again.
         raise Missed("No request was caught between saving and answering.")
 
     def restart_serve(self) -> str:
@@ -181,6 +181,10 @@ class Faults:
         self.rig.wait(self.outage_seconds / 2)
         postgres.start()
         return f"submission {pk} was running, and {self.crowd.failed_requests() - failed} requests failed"
+
+    def _have_an_answer_saved(self) -> None:
+        post = self.crowd.send(self.crowd.spare())
+        self.rig.until("an answer to be saved", lambda: self._saved_unawares() or post.acknowledged_at)
 
     def _saved_unawares(self) -> int:
         sources = [post.answer.source for post in self.crowd.posts if not post.acknowledged_at]
