@@ -1,13 +1,15 @@
 """One try at one row, from claim to result.
 
 A row is set aside after `MAX_TRIES` tries that it may have spoiled itself. A try that an outage or this
-host spoiled is refunded, and so is one whose worker lost its lease and lived.
+host spoiled is refunded. So is one whose worker lost its lease and lived, unless that row has done it to
+that worker before.
 """
 
 import logging
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable, Collection
 from typing import TypeVar
 
@@ -16,7 +18,7 @@ from django.db import InterfaceError, OperationalError, close_old_connections
 from grading.grader import Grader
 from truemark import logs
 from truemark.submissions.leases import MAX_TRIES, LeasedJob, TryAgain
-from truemark.submissions.queue import enqueue_next
+from truemark.submissions.queue import enqueue_next, job_id
 from truemark.submissions.results import announce_result
 from truemark.submissions.routing import pass_on
 from truemark.submissions.tally import Tally
@@ -29,6 +31,7 @@ MAX_TRY_SECONDS = 15 * 60
 RECONNECT_SECONDS = 0.5
 # A worker that fails at once would otherwise take more of the queue than the sound ones.
 REST_SECONDS = 1.0
+LOST_LEASES_REMEMBERED = 100
 
 _Result = TypeVar("_Result")
 
@@ -50,6 +53,7 @@ class Processor:
         self._grader = grader
         self._stopping = stopping or threading.Event()
         self._held: tuple[LeasedJob, float] | None = None
+        self._lost_leases: deque[str] = deque(maxlen=LOST_LEASES_REMEMBERED)
 
     def process(self, model: type[LeasedJob], pk: int) -> None:
         job = model.claim(pk)
@@ -131,5 +135,7 @@ class Processor:
             logger.info("%s ended as %s after %.3f s.", job, verdict or "done", seconds)
         else:
             logger.warning("%s has passed to another worker, so this result is dropped.", job)
-            if self._in_hand():
+            # Work that stalls each worker past its lease would otherwise go round them for ever.
+            if self._in_hand() and (name := job_id(type(job), job.pk)) not in self._lost_leases:
+                self._lost_leases.append(name)
                 self._patiently(job.refund_try)

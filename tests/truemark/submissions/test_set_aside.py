@@ -8,6 +8,7 @@ import time
 from contextlib import closing
 from datetime import timedelta
 from types import SimpleNamespace
+from uuid import uuid4
 
 import pytest
 from django.db import OperationalError, connection
@@ -130,6 +131,17 @@ def test_a_worker_that_lost_its_lease_and_lived_gives_its_try_back(waiting):
 
     try_with(be_overtaken, waiting)
     assert standing() == ("running", "", 1)
+
+
+def test_work_that_always_outlasts_its_lease_is_set_aside(waiting):
+    def be_overtaken(*_, **__):
+        Submission.objects.update(lease_token=uuid4(), lease_expires_at=timezone.now() - timedelta(seconds=5))
+        return PASSED
+
+    workers = [Processor(SimpleNamespace(grade=be_overtaken)) for _ in range(2)]
+    for processor in workers * MAX_TRIES:
+        processor.process(Submission, waiting.pk)
+    assert Submission.objects.get().reason == "system_error"
 
 
 def test_a_worker_that_cannot_claim_leaves_the_queue_to_the_others_for_a_while(room, waiting, monkeypatch):
