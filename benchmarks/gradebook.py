@@ -8,6 +8,7 @@ from typing import Any
 from benchmarks.figures import Figure, Limit, WrongResult
 from testbed.postgres import PrivatePostgres
 from testbed.site import Site
+from truemark.ops.private_redis import PrivateRedis
 
 QUICK_TO_OPEN = Limit(300, on_ratio=False)
 
@@ -31,7 +32,9 @@ def _figures(scratch: Path, students: int, submissions: int, limit: Limit | None
         (f"{name}, by assignment", "assignments", limit),
         ("The same, by question", "questions", limit),
         ("The same, after 20 students' scores change", "changed", limit),
-        ("The same, first open", "first", None),
+        ("The same, after a new due date and a worker's refresh", "refreshed", limit),
+        ("That refresh", "refresh", None),
+        ("The gradebook with nothing stored", "first", None),
         ("Its CSV export, by question", "export", None),
     ):
         elapsed, queries = found[key]
@@ -39,12 +42,15 @@ def _figures(scratch: Path, students: int, submissions: int, limit: Limit | None
 
 
 def _measure(scratch: Path, students: int, submissions: int) -> Any:
-    postgres = PrivatePostgres()
+    postgres, redis = PrivatePostgres(), PrivateRedis(scratch / "redis.sock")
     try:
         postgres.start()
-        site = Site(scratch, environment={"DATABASE_URL": postgres.create_database("truemark")})
+        redis.start()
+        servers = {"DATABASE_URL": postgres.create_database("truemark"), "REDIS_URL": redis.url}
+        site = Site(scratch, environment=servers)
         site.manage("migrate")
         site.python(f"from testbed.large_course import fill; fill({students}, {submissions})")
         return json.loads(site.python("from benchmarks.gradebook_opens import report; report()"))
     finally:
+        redis.stop()
         postgres.remove()

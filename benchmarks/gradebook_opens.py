@@ -1,8 +1,8 @@
 """Times the gradebook. It runs inside the site's own process: see `benchmarks.gradebook`."""
 
 import json
-import time
 from collections.abc import Callable
+from datetime import timedelta
 from statistics import median_low
 from typing import Any
 
@@ -14,6 +14,7 @@ from django.urls import reverse
 from benchmarks.figures import milliseconds
 from truemark.courses.models import Role, default_course
 from truemark.gradebook.grades import grades_of, parts_of
+from truemark.gradebook.refreshing import refresh
 from truemark.gradebook.standings import standings_of
 from truemark.submissions.models import Submission
 
@@ -43,6 +44,9 @@ def report() -> None:
         "changed": median_low(after_a_change() for _ in range(OPENS)),
         "export": _open(client, reverse("gradebook:export", args=[course.slug]) + "?by=question&format=csv"),
     }
+    course.assignments.update(due_at=F("due_at") + timedelta(hours=1))
+    found["refresh"] = _measure(refresh)
+    found["refreshed"] = _open(client, page)
     parts, plain = parts_of(course), {}
     found["plain"] = milliseconds(lambda: plain.update(grades_of(course, students, parts)))
     stored = standings_of(course, students, parts)
@@ -51,6 +55,14 @@ def report() -> None:
 
 
 def _open(client: Client, path: str) -> tuple[float, int]:
+    def get() -> None:
+        response = client.get(path)
+        assert response.status_code == 200 and response.getvalue(), f"{path} answers {response.status_code}"
+
+    return _measure(get)
+
+
+def _measure(work: Callable[[], None]) -> tuple[float, int]:
     queries = 0
 
     def count(execute: Callable[..., Any], *arguments: Any) -> Any:
@@ -58,8 +70,6 @@ def _open(client: Client, path: str) -> tuple[float, int]:
         queries += 1
         return execute(*arguments)
 
-    started = time.perf_counter()
     with connection.execute_wrapper(count):
-        response = client.get(path)
-    assert response.status_code == 200 and response.getvalue(), f"{path} answers {response.status_code}"
-    return (time.perf_counter() - started) * 1000, queries
+        elapsed = milliseconds(work)
+    return elapsed, queries

@@ -157,7 +157,8 @@ TRUEMARK_API_RATE = _count("TRUEMARK_API_RATE", 600)
 TRUEMARK_API_IN_FLIGHT = _count("TRUEMARK_API_IN_FLIGHT", 20)
 
 TRUEMARK_KEEP_RUNS_DAYS = min(_count("TRUEMARK_KEEP_RUNS_DAYS", 30), 36500)
-TRUEMARK_PRUNER = "truemark.ops.pruning.prune"
+# What one of the workers does, and every how many seconds.
+TRUEMARK_CHORES = {"truemark.ops.pruning.prune": 3600, "truemark.gradebook.refreshing.refresh": 15}
 # For each person, and for Runs and Submits apart: how many in a minute, and ungraded for one question.
 TRUEMARK_SEND_RATE = _count("TRUEMARK_SEND_RATE", 30)
 TRUEMARK_WAITING = _count("TRUEMARK_WAITING", 10)

@@ -6,6 +6,8 @@ from truemark.assignments.models import Assignment, Extension, Start
 from truemark.assignments.terms import Accommodation, Leeway, Terms
 from truemark.courses.models import Membership
 
+# Past this, naming each student costs the database more than reading the course's rows.
+FEW_STUDENTS = 200
 _NO_ACCOMMODATION, _NO_LEEWAY = Accommodation(), Leeway()
 
 
@@ -15,8 +17,8 @@ class Schedule:
     def __init__(self, assignments: Iterable[Assignment], members: Sequence[Membership]) -> None:
         self._common = {assignment.pk: assignment.terms for assignment in assignments}
         scope: dict[str, object] = {"assignment__in": list(self._common)}
-        if len(members) == 1:
-            scope["user"] = members[0].user_id
+        if len(members) <= FEW_STUDENTS:
+            scope["user__in"] = [member.user_id for member in members]
         self._leeway = {
             (found.assignment_id, found.user_id): found.leeway for found in Extension.objects.filter(**scope)
         }

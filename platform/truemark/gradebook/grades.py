@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from grading.verdict import OUR_FAULTS
 from truemark.assignments.models import Assignment, Item
-from truemark.assignments.schedule import Schedule
+from truemark.assignments.schedule import FEW_STUDENTS, Schedule
 from truemark.assignments.scoring import (
     AssignmentWork,
     Attempt,
@@ -25,8 +25,6 @@ from truemark.courses.models import Course, Membership
 from truemark.gradebook.models import Override
 from truemark.submissions.models import Submission, SubmissionQuerySet
 
-# Past this, naming each student costs the database more than reading the course's rows.
-_FEW_STUDENTS = 200
 _PRACTICE = Terms()
 
 ATTEMPT_FIELDS = ("user", "question", "pk", "received_at", "score", "is_recovered")
@@ -108,11 +106,12 @@ def _with_other_scores(
 def attempts_of(members: Sequence[Membership], parts: Sequence[Part]) -> SubmissionQuerySet:
     """For many members it holds the rest of the course's attempts too."""
     questions = [question.pk for part in parts for question, _ in part.questions]
-    return Submission.objects.filter(_of(members), question__in=questions).for_grade().order_by()
+    return Submission.objects.filter(belongs_to(members), question__in=questions).for_grade().order_by()
 
 
-def _of(members: Sequence[Membership]) -> Q:
-    return Q(user__in=[member.user_id for member in members]) if len(members) <= _FEW_STUDENTS else Q()
+def belongs_to(members: Sequence[Membership]) -> Q:
+    """For many members it admits everyone's rows."""
+    return Q(user__in=[member.user_id for member in members]) if len(members) <= FEW_STUDENTS else Q()
 
 
 class Rules:
@@ -124,7 +123,7 @@ class Rules:
         self.schedule = Schedule([part.assignment for part in parts if part.assignment], members)
         self._rulings: dict[int, dict[tuple[int | None, int | None], Ruling]] = defaultdict(dict)
         in_course = Q(assignment__course=course) | Q(question__course=course)
-        for found in Override.objects.filter(_of(members), in_course).order_by("pk"):
+        for found in Override.objects.filter(belongs_to(members), in_course).order_by("pk"):
             self._rulings[found.user_id][found.assignment_id, found.question_id] = found.ruling
 
     def terms(self, member: Membership) -> list[Terms]:

@@ -17,7 +17,7 @@ from django.db.models import BigIntegerField, Func, Sum
 from truemark.assignments import schedule, scoring, terms
 from truemark.courses.models import Course, Membership
 from truemark.gradebook import grades, summary
-from truemark.gradebook.grades import ATTEMPT_FIELDS, Part, Rules, attempts_of
+from truemark.gradebook.grades import ATTEMPT_FIELDS, Part, Rules, attempts_of, belongs_to
 from truemark.gradebook.models import Standing
 from truemark.gradebook.summary import Marks
 
@@ -48,8 +48,10 @@ def standings_of(course: Course, members: Sequence[Membership], parts: Sequence[
         connection.ensure_connection()
         connection.connection.create_function("attempt_hash", -1, _hash_in_python, deterministic=True)
     sums = dict(attempts_of(members, parts).values_list("user").annotate(sum=Sum(_AttemptHash())))
-    rows = Standing.objects.filter(course=course).values_list("user", "fingerprint", "marks")
-    stored = {(user_id, key): packed for user_id, key, packed in rows}
+    rows = Standing.objects.filter(belongs_to(members), course=course)
+    stored = {
+        (user_id, key): packed for user_id, key, packed in rows.values_list("user", "fingerprint", "marks")
+    }
     found, stale = {}, []
     for member in members:
         packed = stored.get((member.user_id, fingerprint(member, sums.get(member.user_id, 0))))
@@ -90,13 +92,18 @@ def _score_and_store(
     return fresh
 
 
-def _fingerprinter(rules: Rules) -> Callable[[Membership, int], str]:
-    common = [part.terms for part in rules.parts]
+def common_fingerprint(late_days: int, parts: Sequence[Part]) -> str:
+    """Of what bears on every student."""
+    common = [part.terms for part in parts]
     layout = [
         (part.id, part.is_in_total, [(question.pk, worth) for question, worth in part.questions])
-        for part in rules.parts
+        for part in parts
     ]
-    everyones = sha256(repr((_code(), rules.late_days, common, layout)).encode()).hexdigest()
+    return sha256(repr((_code(), late_days, common, layout)).encode()).hexdigest()
+
+
+def _fingerprinter(rules: Rules) -> Callable[[Membership, int], str]:
+    everyones = common_fingerprint(rules.late_days, rules.parts)
 
     def fingerprint(member: Membership, attempts_sum: int) -> str:
         own = rules.schedule.particulars(member)

@@ -1,4 +1,4 @@
-"""Once an hour, one of the workers prunes. The settings name the function, since it knows every app."""
+"""Chores that the workers take turns at. The settings name them, since they belong to other apps."""
 
 from contextlib import suppress
 
@@ -9,14 +9,14 @@ from redis import RedisError
 
 from truemark.submissions.redis_link import redis_client
 
-LOOK_SECONDS = 60.0
-PERIOD_SECONDS = 3600
+LOOK_SECONDS = 5.0
 
 
-def prune_in_turn() -> None:
-    with suppress(RedisError):
-        if redis_client().set("truemark:pruned", 1, nx=True, ex=PERIOD_SECONDS):
-            try:
-                import_string(settings.TRUEMARK_PRUNER)()
-            finally:
-                connection.close()
+def do_chores_in_turn() -> None:
+    for chore, seconds in settings.TRUEMARK_CHORES.items():
+        with suppress(RedisError):
+            if redis_client().set(f"truemark:chore:{chore}", 1, nx=True, ex=seconds):
+                try:
+                    import_string(chore)()
+                finally:
+                    connection.close()

@@ -44,6 +44,10 @@ def claimable_in_turn(model: type[LeasedJob]) -> list[int]:
     return [pk for (pk,) in rows]
 
 
+def has_open_rows(model: type[LeasedJob]) -> bool:
+    return bool(fetch(f"SELECT 1 FROM {model._meta.db_table} WHERE {_HAS_TURN} LIMIT 1"))
+
+
 def open_rows(model: type[LeasedJob]) -> list[OpenRow]:
     rows = fetch(
         f"SELECT id, {model.owner_column}, state FROM {model._meta.db_table} WHERE {_HAS_TURN} ORDER BY id"

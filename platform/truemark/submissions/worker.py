@@ -58,7 +58,7 @@ def work(
     with (
         _processing(grader, stopping, card),
         _repeating(_sweep_in_turn, SWEEP_SECONDS),
-        _repeating(housekeeping.prune_in_turn, housekeeping.LOOK_SECONDS),
+        _repeating(housekeeping.do_chores_in_turn, housekeeping.LOOK_SECONDS),
         suppress(StopRequested),
     ):
         while True:
