@@ -16,6 +16,7 @@ from testbed.site import MANAGE, bare_environment
 from truemark.courses.roster.person import given_name_first
 from truemark.courses.roster.reading import read_roster
 from truemark.courses.tables import MAX_BYTES, TableError, read_table
+from truemark.courses.tables.headings import meaning_of
 
 SAMPLES = Path(__file__).parent / "rosters"
 BOTH = [("Zoë Müller", "0071"), ("Test Two", "0072")]
@@ -55,10 +56,53 @@ def test_each_systems_export_gives_the_same_students(sample):
         "Name,SID,Role\nZoë Müller,0071,Student\nA Teacher,1,Non-editing teacher\nTest Two,0072,",
         "Name,SID,Status\nZoë Müller,0071,Enrolled\nHas Left,1,Dropped\nTest Two,0072,Enrolled",
         "LastName,FirstName,ID,SIS User ID\nPoints Possible,,,\nMüller,Zoë,1,0071\nTwo,Test,2,0072\nStudent,Test,3,",
+        "Cognome;Nome;Matricola\nMüller;Zoë;0071\nTwo;Test;0072",
+        "Nome,Sobrenome,Número de identificação\nZoë,Müller,0071\nTest,Two,0072",
+        "Legal First Name,Legal Last Name,Student #\nZoë,Müller,0071\nTest,Two,0072",
+        "Student Name,Student ID,Student SIS ID\nZoë Müller,3011,0071\nTest Two,3012,0072",
+        "name,canvas_user_id,user_id,login_id\nZoë Müller,3011,0071,zoe\nTest Two,3012,0072,two",
+        "Student,ID,SIS User ID,Full Name (4821),Email (4822)\nZoë Müller,1,0071,8,9\nTest Two,2,0072,7,6",
+        "Name,ID,Role\nZoë Müller,0071,Student - Credit\nAn Aide,1,Student Assistant\nTest Two,0072,Undergraduate",
     ],
 )
 def test_other_spellings_and_rows_that_are_not_students(text):
     assert students(text) == BOTH
+
+
+@pytest.mark.parametrize(
+    ("heading", "field"),
+    [
+        ("Student's Name", "name"),
+        ("What is your full name?", "name"),
+        ("First name / Last name", "name"),
+        ("Surname, Forename", "name"),
+        ("Nom et prénom", "name"),
+        ("Student #", "student_id"),
+        ("SID #", "student_id"),
+        ("College ID", "student_id"),
+        ("Uni E-Mail", "email"),
+        ("Email (university)", "email"),
+        ("College name", None),
+        ("Course ID", None),
+        ("Parent email", None),
+        ("Last access", None),
+        ("Tutorial (Real)", None),
+        ("#", None),
+    ],
+)
+def test_a_heading_is_read_by_its_words(heading, field):
+    meaning = meaning_of(heading)
+    assert (meaning and meaning.field) == field
+
+
+def test_moodles_words_for_no_group_make_no_section():
+    assert read_roster(b"Name,ID,Groups\nAda Example,1,No groups").people[0].section == ""
+
+
+def test_unknown_columns_are_named_only_if_something_seems_to_be_missing():
+    caution = read_roster(b"Name,Email,Badge\nAda Example,ada@example.edu,0071").caution
+    assert "“Badge”. If one holds the Student ID," in caution
+    assert not read_roster((SAMPLES / "canvas.csv").read_bytes()).caution
 
 
 def test_people_whose_names_look_like_notes_are_kept():

@@ -7,14 +7,17 @@ from dataclasses import dataclass, replace
 from truemark.courses.roster.person import LABELS, Person, bare_email, fault_in, given_name_first, ungarbled
 from truemark.courses.search import folded
 from truemark.courses.tables import Header, TableError, find_header, identifier, read_table
-from truemark.courses.tables.columns import IDENTITY_FIELDS, known_headings, tidy
+from truemark.courses.tables.columns import known_headings, tidy
+from truemark.courses.tables.headings import IDENTITY_FIELDS
 
 MAX_FAULTS = 20
-NO_VALUE = re.compile(r"[-–—?]+|#?N/A|n/a|NULL|NaN|\\N")
+MAX_HEADINGS_SHOWN = 6
+NO_VALUE = re.compile(r"[-–—?]+|#?N/A|n/a|NULL|NaN|\\N|No groups")
 STUDENT_ROLE = re.compile(
-    r"s|students?|student ?enrollment|learner|participant|member|auditor|etudiant\S*|estudiante|alumn[oa]\S*"
-    r"|teilnehmer\S*|student\W?in|studierende\S*"
+    r"^(s|member|student ?enrollment)$|\b(students?|learner|participant|auditor|undergrad\w*|etudiant\w*"
+    r"|estudi?ante|alum?n[oa]\w*|teilnehmer\w*|student(in|e|essa)|studierende\w*)\b"
 )
+STAFF_ROLE = re.compile(r"assist|\bta\b|teach|instruct|tutor|grader|mentor|advis|admin|staff|demo|test|view")
 GONE = re.compile(
     r"\b(dropped|drop|withdrawn?|withdrew|deleted|inactive|suspended|cancell?ed|unenrolled|not enrolled"
     r"|unavailable|wait ?list(ed)?|waiting|abgemeldet|warteliste|desinscrite?|baja)\b|^(no|nein|non)$"
@@ -30,6 +33,8 @@ class Roster:
     people: tuple[Person, ...]
     # Why each row that has content is not a student.
     left_out: tuple[str, ...] = ()
+    # What the file seems to lack, which may be there under a heading that we do not know.
+    caution: str = ""
 
 
 def read_roster(data: bytes) -> Roster:
@@ -70,7 +75,21 @@ def read_roster(data: bytes) -> Roster:
         raise TableError(*faults)
     if not people.found:
         raise TableError("There are no students below the header. Export the file again.", *left_out[:3])
-    return Roster(tuple(people.found), tuple(left_out))
+    return Roster(tuple(people.found), tuple(left_out), _caution(header, headings))
+
+
+def _caution(header: Header, headings: Sequence[str]) -> str:
+    found = {*header.columns, *(["name"] if "first_name" in header.columns else [])}
+    expected = ["name", "student_id", *([] if "username" in found else ["email"])]
+    lacking = [LABELS[field] for field in expected if field not in found]
+    unknown = [f"“{text[:40]}”" for text in map(tidy, headings) if text and not known_headings([text])]
+    if not lacking or not unknown:
+        return ""
+    shown = ", ".join(unknown[:MAX_HEADINGS_SHOWN]) + (", …" if len(unknown) > MAX_HEADINGS_SHOWN else "")
+    return (
+        f"Columns not read: {shown}. If one holds the {' or '.join(lacking)}, "
+        "give it that heading and try again."
+    )
 
 
 def _person(header: Header, row: Sequence[str], line: int) -> Person:
@@ -103,11 +122,16 @@ def _why_no_student(header: Header, row: Sequence[str], cells: list[str], person
     if _is_test_account(header, person):
         return f"{person} is the LMS's test student"
     role, status = header.cell(row, "role"), header.cell(row, "status")
-    if role and not any(STUDENT_ROLE.fullmatch(part.strip()) for part in folded(role).split(",")):
+    if role and not any(map(_is_student_role, folded(role).split(","))):
         return f"{person} has the role “{role[:60]}”"
     if GONE.search(folded(status)):
         return f"{person} has the status “{status[:60]}”"
     return None
+
+
+def _is_student_role(role: str) -> bool:
+    """Campuses rename their roles: "Student - Credit" is one, and "Student Assistant" is not."""
+    return bool(STUDENT_ROLE.search(role.strip())) and not STAFF_ROLE.search(role)
 
 
 def _is_note(cells: list[str], person: Person) -> bool:

@@ -44,6 +44,8 @@ class Command(BaseCommand):
             raise _refusal(path, error) from error
         for note in roster.left_out:
             self.stderr.write(f"Left out. {note}", style_func=str)
+        if roster.caution:
+            self.stderr.write(roster.caution, style_func=str)
         if not options["check"]:
             self._import(roster, options)
         for person in roster.people:
