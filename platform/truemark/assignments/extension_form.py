@@ -52,7 +52,8 @@ class ExtensionForm(forms.Form):
         known = defaultdict(set)
         for student in self._students:
             user = student.user
-            for text in filter(None, (user.name, user.username, user.email, student.student_id)):
+            listed = (student.student_id, student.roster_username, student.roster_email)
+            for text in filter(None, (user.name, user.username, user.email, *listed)):
                 known[_words(text)].add(student)
         found: list[Membership] = []
         problems = []
@@ -63,7 +64,7 @@ class ExtensionForm(forms.Form):
                 if len(matching) == 1:
                     found += matching
                 elif matching:
-                    problems.append(f"“{name.strip()}” fits {len(matching)} students. Use a username.")
+                    problems.append(f"“{name.strip()}” fits {len(matching)} students. Tick the right one.")
                 else:
                     problems.append(f"“{name.strip()[:80]}” is not one of your students. Check the spelling.")
         if problems:

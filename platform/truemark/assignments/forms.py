@@ -16,6 +16,14 @@ from truemark.courses.templatetags.scores import points
 
 _POINTS = forms.FloatField(min_value=0, max_value=10_000)
 _DEFAULTS = {"counts": "best", "penalty_percent_per_day": 0, "most_penalty_percent": 100, "most_late_days": 0}
+# A draft is an assignment with no opening time, so saving one would forget the time without a word.
+_DRAFT_WITH_OPENING = (
+    "A draft keeps no opening time. Empty this, or untick the draft: students see nothing until it opens."
+)
+_DRAFT_OF_OPENED = (
+    "A draft keeps no opening time. Note this one before you empty it: "
+    "the work sent so far counts again only if you put it back."
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,12 @@ class Choice:
 
 
 class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
-    instructions = forms.CharField(required=False, max_length=20_000, widget=forms.Textarea({"rows": 3}))
+    instructions = forms.CharField(
+        required=False,
+        max_length=20_000,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="In Markdown, like a question's statement. A blank line starts a paragraph.",
+    )
     is_draft = forms.BooleanField(required=False, label="Keep it as a draft, hidden from students")
     opens_at = ClockField(label="Opens", help_text="Empty means now. Earlier work does not count.")
     due_at = ClockField(label="Due", help_text="Work received after this is late.")
@@ -140,7 +153,10 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
         now = timezone.now().replace(second=0, microsecond=0)
         # Emptying the field of an open assignment must not drop the work that it has taken.
         already = min(self.instance.opens_at or now, now)
-        opens_at = fields["opens_at"] = None if fields["is_draft"] else fields["opens_at"] or already
+        is_draft, typed_opening = fields["is_draft"], fields["opens_at"]
+        if is_draft and typed_opening:
+            self.add_error("opens_at", _DRAFT_OF_OPENED if already < now else _DRAFT_WITH_OPENING)
+        opens_at = fields["opens_at"] = None if is_draft else typed_opening or already
         due_at, closes_at = fields["due_at"], fields["closes_at"]
         if closes_at is None and not fields["penalty_percent_per_day"]:
             fields["closes_at"] = due_at
@@ -149,7 +165,8 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
         if fields["reveals_hidden_tests"] and fields["closes_at"] is None:
             self.add_error("closes_at", "Set a closing time, or the hidden tests would never be shown.")
         if opens_at and due_at and due_at <= opens_at:
-            self.add_error("due_at", "It must be due after it opens. Move one of the two.")
+            remedy = "Move one of the two." if typed_opening else "Move it, or give an earlier opening time."
+            self.add_error("due_at", f"It must be due after it opens. {remedy}")
         if closes_at and due_at and closes_at < due_at:
             self.add_error("closes_at", "It cannot close before it is due. Move one of the two.")
         elif closes_at and opens_at and closes_at <= opens_at:

@@ -49,6 +49,8 @@ def test_a_title_questions_and_a_due_date_are_enough(room, client):
         ({"due_at": "9999-12-31T23:59"}, "Give a year"),
         ({"due_at": "soon"}, "Give a date"),
         ({"opens_at": "2091-01-01T00:00"}, "due after it opens"),
+        ({"due_at": "2001-01-01T00:00"}, "give an earlier opening time"),
+        ({"opens_at": "2090-01-01T00:00", "is_draft": "on"}, "untick the draft"),
         ({"closes_at": "2089-01-01T00:00"}, "cannot close before"),
         ({"questions": []}, "at least one question"),
         ({"questions": ["0"]}, "in another assignment"),
@@ -75,6 +77,30 @@ def test_the_close_follows_a_moved_due_date_and_the_change_is_audited(room, clie
     change = AuditEntry.objects.first()
     assert change.before == "It is due Tue 10 Jan 2090, 23:59 EST."
     assert change.after == "It is due Thu 12 Jan 2090, 23:59 EST."
+
+
+def test_making_an_open_assignment_a_draft_warns_that_its_opening_is_forgotten(room, client, lab):
+    edit = f"{BASE}{lab.pk}/edit/"
+    draft = {"title": "Lab", "questions": [room.question.pk], "is_draft": "on"}
+    assert "only if you put it back" in client.post(edit, draft | {"opens_at": "2020-01-01T08:00"}).text
+    assert Assignment.objects.get().opens_at == lab.opens_at
+    client.post(edit, draft)
+    assert Assignment.objects.get().opens_at is None
+
+
+def test_the_list_says_when_a_scheduled_assignment_opens(room, client):
+    create(client, room, opens_at="2090-01-02T08:00")
+    assert "Opens Mon 2 Jan 2090, 08:00 EST" in client.get(BASE).text
+
+
+def test_staff_see_the_instructions_as_students_do(room, client):
+    exam = make_assignment(room.question, instructions="**Alone** <script>x</script>", time_limit_minutes=30)
+    pages = [client.get(f"{BASE}{exam.pk}/").text]
+    client.force_login(room.student)
+    pages += [client.get(path).text for path in (f"{BASE}{exam.pk}/start/", f"/c/cs1/work/{exam.pk}/")]
+    for page in pages:
+        assert "<strong>Alone</strong>" in page
+        assert "<script>x" not in page
 
 
 def test_deleting_asks_first_and_keeps_submissions(room, client, lab):
@@ -105,6 +131,13 @@ def test_an_extension_is_given_to_many_changed_and_removed(room, client, lab):
     client.post(f"{BASE}{lab.pk}/extensions/{room.student.pk}/remove/")
     assert Extension.objects.count() == 2
     assert AuditEntry.objects.first().action == "Extension removed"
+
+
+@pytest.mark.parametrize("pasted", ["ada", "ada@example.edu"])
+def test_a_pasted_list_may_name_students_as_the_roster_does(room, client, lab, pasted):
+    ada = make_member(room.course, "ada-2", roster_username="ada", roster_email="ada@example.edu")
+    client.post(f"{BASE}{lab.pk}/extend/", {"names": pasted, "extra_attempts": 1})
+    assert Extension.objects.get().user == ada
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from truemark.assignments.forms import AssignmentForm
 from truemark.assignments.models import Assignment
 from truemark.assignments.schedule import Schedule
 from truemark.assignments.terms import Phase
+from truemark.bank.statement import render_statement
 from truemark.courses.access import instructor_view, members_in_reach, staff_view
 from truemark.courses.models import Course, Membership
 
@@ -58,6 +59,7 @@ def detail(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     context = {
         "course": member.course,
         "assignment": assignment,
+        "instructions": render_statement(assignment.instructions, ""),
         "badge": _badge(assignment),
         "rules": changes.rules_of(assignment),
         "items": items,

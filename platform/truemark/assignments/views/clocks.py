@@ -13,6 +13,7 @@ from truemark.assignments.standing import Standing
 from truemark.assignments.terms import Phase
 from truemark.assignments.views.assignments import assignment_or_404, form_view, to_detail
 from truemark.assignments.wording import how_long, when
+from truemark.bank.statement import render_statement
 from truemark.courses.access import member_view, members_in_reach, staff_view
 from truemark.courses.models import Membership
 
@@ -34,6 +35,7 @@ def start(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     context = {
         "course": member.course,
         "assignment": assignment,
+        "instructions": render_statement(assignment.instructions, ""),
         "refusal": Standing(terms, 0, now).refusal if is_closed else "",
         "span": how_long(span),
         "closes": when(terms.closes_at, terms.zone) if span < terms.time_limit else "",
