@@ -44,8 +44,10 @@ def number(value: float, decimal_comma: bool = False) -> str:
 
 
 def person(member: Membership) -> tuple[str, ...]:
+    """As the roster has them, since that is how a registrar or an LMS knows the student."""
     user = member.user
-    return user.name, user.username, user.email, member.student_id, str(member.section or "")
+    username, email = member.roster_username or user.username, member.roster_email or user.email
+    return user.name, username, email, member.student_id, str(member.section or "")
 
 
 def grade_rows(staff: Membership, *, by_question: bool, decimal_comma: bool = False) -> Iterator[Row]:

@@ -51,6 +51,12 @@ def make_lab(room, title="Lab 1", **fields):
     return lab
 
 
+def test_a_student_has_the_rosters_username_and_email_whatever_their_account_says(client, room):
+    make_member(room.course, "ada-2", roster_username="ada", roster_email="ada@example.edu")
+    User.objects.filter(username="ada-2").update(email="private@example.org")
+    assert exported(client)["ada"]["Email"] == "ada@example.edu"
+
+
 def test_best_submit_counts_and_is_weighted_by_points(client, room):
     big = make_question(room.course, "big", points=10)
     make_submission(room.student, big, make_verdict(True, True, True, False))

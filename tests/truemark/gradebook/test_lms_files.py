@@ -90,6 +90,14 @@ def test_only_the_grades_change(client, room, layout, encoding, before, after, n
     assert download(client, theirs, new="total").content == with_new.encode(encoding)
 
 
+@pytest.mark.parametrize(
+    "layout",
+    ["Name,ID Number,Lab 1\nZoë,0071,{}\n", "Student ID,Availability,Lab 1\n0071,Mondays,{}\n"],
+)
+def test_one_heading_in_common_with_an_lms_leaves_a_sheet_plain(client, room, layout):
+    assert download(client, layout.format("").encode()).content == layout.format("3.75").encode()
+
+
 def test_a_file_that_already_agrees_comes_back_unchanged(client, room):
     theirs = CANVAS.format("7.50", "EX", **NO_NEW).encode()
     assert download(client, theirs).content == theirs

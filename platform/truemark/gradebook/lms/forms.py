@@ -50,7 +50,7 @@ class PairingForm(forms.Form):
         self.sources = {source.key: source for source in (*wholes, *questions)}
         super().__init__(self._guesses() if data is None else data, label_suffix="")
         named = [
-            [(source.key, f"{source.title} ({points(source.worth)})") for source in group]
+            [(source.key, f"{source.title}, out of {points(source.worth)}") for source in group]
             for group in (wholes, questions)
         ]
         options: list[Any] = [("", "Leave as it is"), ("Assignments", named[0]), ("Questions", named[1])]

@@ -28,6 +28,17 @@ def _any(pattern: str) -> Callable[[Cells], bool]:
     return lambda headings: any(re.search(pattern, heading, re.I) for heading in headings)
 
 
+def _is_blackboard(headings: Cells) -> bool:
+    has_its_columns = _any("^Availability$")(headings) and _any("^Last Access$")(headings)
+    return has_its_columns or _any(r"\[Total Pts:|\|\d+$")(headings)
+
+
+def _is_moodle(headings: Cells) -> bool:
+    # "ID number" alone also heads many an instructor's own sheet.
+    has_its_columns = _any("^ID number$")(headings) and _any("^Institution$")(headings)
+    return has_its_columns or _any(r"\(Real\)$|^Last downloaded from this course$")(headings)
+
+
 def _is_canvas(headings: Cells) -> bool:
     names = [heading.casefold() for heading in headings if heading]
     starts = names[:2] == ["student", "id"] or names[:3] == ["lastname", "firstname", "id"]
@@ -60,7 +71,7 @@ BRIGHTSPACE = System(
 )
 BLACKBOARD = System(
     "Blackboard",
-    _any(r"\[Total Pts:|\|\d+$|^Availability$"),
+    _is_blackboard,
     re.compile(r"(?P<title>.*?) ?(?:\[Total Pts: (?P<maximum>[\d.,]+)[^\]]*\] ?)?\|[\d_]+", re.S | re.I),
     re.compile(r"\[Total Pts: up to|^(Weighted Total|Total|Overall Grade) \[|(Text|Letter)\] ?\|", re.I),
     excused=None,
@@ -70,7 +81,7 @@ BLACKBOARD = System(
 )
 MOODLE = System(
     "Moodle",
-    _any(r"\(Real\)$|^Last downloaded from this course$|^ID number$"),
+    _is_moodle,
     re.compile(
         r"(?:(?:Assignment|Quiz|External tool|Lesson|Workshop): )?(?P<title>.*) \(Real\)", re.S | re.I
     ),
