@@ -71,6 +71,13 @@ def test_drops_are_chosen_and_a_returning_student_keeps_their_account(client, co
     assert list(actions) == ["Restored", "Dropped", "Added"]
 
 
+def test_a_student_who_would_be_added_again_under_other_identifiers_is_pointed_out(client):
+    upload(client, "Zoë Example,,zoe,0071,A\n")
+    page = preview(client, "Zoe Example,zoe@example.edu,,,\n" + TWO).text
+    assert "1 student may be added a second time:</strong> Zoe Example." in page
+    assert "a second time" not in preview(client, ZOE + "Zoë Example,,other,0099,A\n").text
+
+
 def test_only_what_was_shown_is_applied(client, course):
     signed = preview(client, ZOE).context["signed"]
     late = join(course, "late")

@@ -79,6 +79,12 @@ class Plan:
         return not (self.adds or self.changes or self.unconfirmed or self.drops)
 
     @property
+    def namesakes(self) -> list[Person]:
+        """Those to add who may be here already, under identifiers that the file lacks."""
+        absent = {folded(member.listed.name) for member in self.drops}
+        return [add.person for add in self.adds if folded(add.person.name) in absent]
+
+    @property
     def digest(self) -> str:
         return hashlib.sha256(repr(self).encode()).hexdigest()
 

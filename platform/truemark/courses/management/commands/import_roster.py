@@ -102,6 +102,8 @@ def _edits(change: Change) -> str:
 def _describe(plan: Plan, drop: bool, confirm: bool) -> Iterator[str]:
     for add in plan.adds:
         yield f"add      {_in_full(add.person)}"
+    for person in plan.namesakes:
+        yield f"check    {person} has the name of a student who is not in the file, but none of their identifiers"
     for change in plan.changes:
         yield f"{'change ' if change.member.active else 'restore'}  {change.person}  {_edits(change)}".rstrip()
     for change in plan.unconfirmed:
