@@ -25,7 +25,7 @@ def copy_course(request: HttpRequest, member: Membership) -> HttpResponse:
         chosen = {name: form.cleaned_data[name] for name in ("title", "slug", "with_staff")}
         course = copying.copy_course(source, member.user, days=form.days, **chosen)
         messages.success(request, "This is the copy. Check its dates against the new term’s holidays.")
-        return redirect("courses:settings", course.slug)
+        return redirect("assignments:index", course.slug)
     return render(request, "provisioning/copy_course.html", {"form": form, "course": source})
 
 

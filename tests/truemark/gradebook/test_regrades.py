@@ -177,6 +177,15 @@ def test_a_newer_version_outdates_an_open_regrade(room):
     assert actions.start(room.boss, room.question) != first
 
 
+def test_the_history_does_not_offer_an_outdated_regrade_as_waiting(room, client):
+    submit(room, HALF, "a")
+    regrade_with(room, a=FULL)
+    client.force_login(room.instructor)
+    assert "Not applied yet" in client.get("/c/cs1/regrades/").text
+    make_question(room.course)
+    assert "Not applied yet" not in client.get("/c/cs1/regrades/").text
+
+
 def test_few_runs_stand_in_the_background_queue_and_cancelling_drops_one_in_hand(room, redis):
     for number in range(12):
         submit(room, ZERO, str(number % 10))

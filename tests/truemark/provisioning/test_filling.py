@@ -42,7 +42,8 @@ def test_a_copy_keeps_clock_times_and_leaves_students_behind(client, room):
     lab = Assignment.objects.create(course=room.course, due_at=datetime(2026, 9, 4, 23, 59, tzinfo=ZONE))
     Item.objects.create(assignment=lab, question=room.question, position=1, points=7)
     chosen = {"title": "Spring", "slug": "spring", "first_day": "2027-01-15", "with_staff": "True"}
-    client.post(reverse("provisioning:copy_course", args=["cs1"]), chosen)
+    copied = client.post(reverse("provisioning:copy_course", args=["cs1"]), chosen)
+    assert copied.url == "/c/spring/assignments/"
     item = Item.objects.get(assignment__course__slug="spring", question__course__slug="spring", points=7)
     assert item.assignment.due_at == datetime(2027, 1, 15, 23, 59, tzinfo=ZONE)
     assert item.question.version.load().files == room.question.version.load().files
@@ -50,6 +51,12 @@ def test_a_copy_keeps_clock_times_and_leaves_students_behind(client, room):
     assert {member.user for member in course.memberships.all()} == {room.instructor, room.ta}
     assert course.memberships.get(user=room.ta).taught_sections.get().course == course
     assert lab.items.count() == 1
+
+
+def test_the_advice_after_a_copy_does_not_sync_the_course_with_the_sites_own_folder(client, room):
+    chosen = {"title": "Spring", "slug": "spring", "with_staff": "False"}
+    client.post(reverse("provisioning:copy_course", args=["cs1"]), chosen)
+    assert "import_questions --course spring DIR" in client.get("/c/spring/imports/").text
 
 
 def test_a_skipped_hour_does_not_put_the_close_before_the_due_time():

@@ -44,8 +44,8 @@ class Row:
 def index(request: HttpRequest, member: Membership) -> HttpResponse:
     counts = outdated_counts(member.course)
     questions = list(visible_questions(member, archived_for_staff=True))
-    regrades = Regrade.objects.filter(question__course=member.course).select_related("version", "started_by")
-    regrades = regrades.defer("moves", "version__stored")
+    regrades = Regrade.objects.filter(question__course=member.course)
+    regrades = regrades.select_related("question", "version", "started_by").defer("moves", "version__stored")
     context = {
         "course": member.course,
         "questions": questions,
