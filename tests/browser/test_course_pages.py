@@ -44,6 +44,16 @@ print(json.dumps({{
 }}))
 """
 
+LONG_EMAIL = "averylongfirstname.andafamilyname@students.example.edu"
+WAITING_STUDENT = f"""
+from truemark.courses.models import Course
+from truemark.courses.roster.enrolling import enrol
+from truemark.courses.roster.person import Person
+from truemark.courses.roster.planning import Add
+
+enrol(Course.objects.get(slug="cs1"), [Add(Person("Test Waiting", {LONG_EMAIL!r}, "waiting"))])
+"""
+
 
 @pytest.fixture(scope="module")
 def questions_dir(tmp_path_factory):
@@ -92,6 +102,25 @@ def test_every_link_of_the_header_shows_at_any_width(new_page, paths):
         page.set_viewport_size({"width": width, "height": 740})
         for link in links.all():
             expect(link).to_be_in_viewport(ratio=0.99)
+
+
+def test_only_the_gradebook_scrolls_inside_its_page(new_page, paths):
+    page = new_page(viewport={"width": 1000, "height": 300})
+    sign_in(page)
+    page.goto("/c/cs1/insights/")
+    out_of_sight = "box => box.scrollHeight - box.clientHeight"
+    assert page.get_by_role("region", name="Questions").evaluate(out_of_sight) == 0
+    page.goto("/c/cs1/gradebook/")
+    assert page.get_by_role("region", name="Scores").evaluate(out_of_sight) > 0
+
+
+def test_a_long_email_stays_clear_of_its_button_on_a_phone(site, new_page, paths):
+    site.python(WAITING_STUDENT)
+    page = new_page(viewport=PHONE)
+    sign_in(page)
+    page.goto("/c/cs1/invitations/")
+    assert page.get_by_text(LONG_EMAIL).evaluate("line => line.scrollWidth - line.clientWidth") == 0
+    expect(page.locator(".site-nav [aria-current]")).to_have_text("People")
 
 
 def test_chosen_theme_outlasts_a_reload(new_page):
