@@ -16,14 +16,6 @@ from truemark.courses.templatetags.scores import points
 
 _POINTS = forms.FloatField(min_value=0, max_value=10_000)
 _DEFAULTS = {"counts": "best", "penalty_percent_per_day": 0, "most_penalty_percent": 100, "most_late_days": 0}
-# A draft is an assignment with no opening time, so saving one would forget the time without a word.
-_DRAFT_WITH_OPENING = (
-    "A draft keeps no opening time. Empty this, or untick the draft: students see nothing until it opens."
-)
-_DRAFT_OF_OPENED = (
-    "A draft keeps no opening time. Note this one before you empty it: "
-    "the work sent so far counts again only if you put it back."
-)
 
 
 @dataclass(frozen=True)
@@ -93,6 +85,7 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
             else "The course's settings give students none yet."
         )
         self.initial["is_draft"] = bool(assignment.pk) and assignment.opens_at is None
+        self.initial["opens_at"] = assignment.opens_at or assignment.draft_opens_at
         for name in ("penalty_percent_per_day", "most_penalty_percent"):
             self.initial[name] = f"{self.initial[name]:g}"
         # Left empty, the close follows a due date that moves.
@@ -154,9 +147,8 @@ class AssignmentForm(forms.ModelForm):  # type: ignore[type-arg]
         # Emptying the field of an open assignment must not drop the work that it has taken.
         already = min(self.instance.opens_at or now, now)
         is_draft, typed_opening = fields["is_draft"], fields["opens_at"]
-        if is_draft and typed_opening:
-            self.add_error("opens_at", _DRAFT_OF_OPENED if already < now else _DRAFT_WITH_OPENING)
-        opens_at = fields["opens_at"] = None if is_draft else typed_opening or already
+        opens_at = typed_opening or (None if is_draft else already)
+        fields["opens_at"], self.instance.draft_opens_at = (None, opens_at) if is_draft else (opens_at, None)
         due_at, closes_at = fields["due_at"], fields["closes_at"]
         if closes_at is None and not fields["penalty_percent_per_day"]:
             fields["closes_at"] = due_at

@@ -16,6 +16,8 @@ class Assignment(models.Model):
     instructions = models.TextField(blank=True)
     # Without an opening time it is a draft, which students cannot reach.
     opens_at = models.DateTimeField(null=True, blank=True)
+    # The opening time that a draft gets when it is published.
+    draft_opens_at = models.DateTimeField(null=True, editable=False)
     due_at = models.DateTimeField(null=True, blank=True)
     closes_at = models.DateTimeField(null=True, blank=True)
     time_limit_minutes = models.PositiveIntegerField(null=True, blank=True)

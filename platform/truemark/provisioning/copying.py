@@ -56,8 +56,9 @@ def _copy_assignments(source: Course, course: Course, questions: dict[int, Quest
     for each in source.assignments.all():
         items = [item for item in each.items.all() if item.question_id in questions]
         each.pk, each._state.adding, each.course = None, True, course
-        times = (each.opens_at, each.due_at, each.closes_at)
-        each.opens_at, each.due_at, each.closes_at = shifted(times, days, ZoneInfo(course.time_zone))
+        times = (each.opens_at or each.draft_opens_at, each.due_at, each.closes_at)
+        opens_at, each.due_at, each.closes_at = shifted(times, days, ZoneInfo(course.time_zone))
+        each.opens_at, each.draft_opens_at = (opens_at, None) if each.opens_at else (None, opens_at)
         each.save()
         Item.objects.bulk_create(
             Item(

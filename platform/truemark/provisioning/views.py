@@ -30,7 +30,7 @@ def copy_course(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 def _first_day(course: Course) -> date | None:
-    rows = course.assignments.values_list("opens_at", "due_at", "closes_at")
+    rows = course.assignments.values_list("opens_at", "draft_opens_at", "due_at", "closes_at")
     return min((timezone.localdate(moment) for row in rows for moment in row if moment), default=None)
 
 

@@ -49,8 +49,8 @@ def test_a_title_questions_and_a_due_date_are_enough(room, client):
         ({"due_at": "9999-12-31T23:59"}, "Give a year"),
         ({"due_at": "soon"}, "Give a date"),
         ({"opens_at": "2091-01-01T00:00"}, "due after it opens"),
+        ({"opens_at": "2091-01-01T00:00", "is_draft": "on"}, "due after it opens"),
         ({"due_at": "2001-01-01T00:00"}, "give an earlier opening time"),
-        ({"opens_at": "2090-01-01T00:00", "is_draft": "on"}, "untick the draft"),
         ({"closes_at": "2089-01-01T00:00"}, "cannot close before"),
         ({"questions": []}, "at least one question"),
         ({"questions": ["0"]}, "in another assignment"),
@@ -79,13 +79,15 @@ def test_the_close_follows_a_moved_due_date_and_the_change_is_audited(room, clie
     assert change.after == "It is due Thu 12 Jan 2090, 23:59 EST."
 
 
-def test_making_an_open_assignment_a_draft_warns_that_its_opening_is_forgotten(room, client, lab):
+def test_a_draft_stays_hidden_and_keeps_its_opening_time(room, client, lab):
     edit = f"{BASE}{lab.pk}/edit/"
-    draft = {"title": "Lab", "questions": [room.question.pk], "is_draft": "on"}
-    assert "only if you put it back" in client.post(edit, draft | {"opens_at": "2020-01-01T08:00"}).text
-    assert Assignment.objects.get().opens_at == lab.opens_at
-    client.post(edit, draft)
+    fields = {"title": "Lab", "questions": [room.question.pk], "opens_at": "2020-01-01T08:00"}
+    client.post(edit, fields | {"is_draft": "on"})
     assert Assignment.objects.get().opens_at is None
+    assert 'value="2020-01-01T08:00"' in client.get(edit).text
+    client.post(edit, fields)
+    published = Assignment.objects.get()
+    assert (published.opens_at.isoformat(), published.draft_opens_at) == ("2020-01-01T13:00:00+00:00", None)
 
 
 def test_the_list_says_when_a_scheduled_assignment_opens(room, client):

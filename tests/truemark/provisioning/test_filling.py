@@ -53,6 +53,15 @@ def test_a_copy_keeps_clock_times_and_leaves_students_behind(client, room):
     assert lab.items.count() == 1
 
 
+def test_a_copied_draft_stays_a_draft_and_its_opening_moves(client, room):
+    Course.objects.filter(slug="cs1").update(time_zone=ZONE.key)
+    Assignment.objects.create(course=room.course, draft_opens_at=datetime(2026, 9, 4, 8, tzinfo=ZONE))
+    chosen = {"title": "Spring", "slug": "spring", "first_day": "2027-01-15", "with_staff": "False"}
+    client.post(reverse("provisioning:copy_course", args=["cs1"]), chosen)
+    copy = Assignment.objects.get(course__slug="spring")
+    assert (copy.opens_at, copy.draft_opens_at) == (None, datetime(2027, 1, 15, 8, tzinfo=ZONE))
+
+
 def test_the_advice_after_a_copy_does_not_sync_the_course_with_the_sites_own_folder(client, room):
     chosen = {"title": "Spring", "slug": "spring", "with_staff": "False"}
     client.post(reverse("provisioning:copy_course", args=["cs1"]), chosen)
