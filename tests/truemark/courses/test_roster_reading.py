@@ -142,6 +142,14 @@ def test_a_workbook_gives_numbers_as_they_are_shown():
         students(workbook([["Name", "ID"], ["A", 12345678901234567]]))
 
 
+@pytest.mark.parametrize(
+    ("number_format", "shown"),
+    [("0000;@", "0071"), ('"S"0000', "S0071"), ("\\u00\\-00", "u00-71"), ("0.00", "71")],
+)
+def test_an_id_keeps_what_its_number_format_adds(number_format, shown):
+    assert students(workbook([["Name", "ID"], ["A", 71]], number_format)) == [("A", shown)]
+
+
 def test_other_formats_and_oversized_files_are_refused():
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(41 * 2**20))

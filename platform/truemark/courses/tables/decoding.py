@@ -4,6 +4,8 @@ import codecs
 import re
 import unicodedata
 
+import charset_normalizer
+
 from truemark.courses.tables.table import TableError
 
 SAVE_AS = "Open it in a spreadsheet and save it as CSV UTF-8 or as .xlsx."
@@ -22,7 +24,12 @@ USUAL_LETTERS = {
     "mac-roman": "àáâãäåæçèéêëíîïñóôõöøúüß",
     "cp850": "àáâãäåæçèéêëíîïñóôõöøúüß",
     "cp1250": "áäéíóöúüýčćďęěłńňřśšťůźżžąőűășşţ",
+    "cp1254": "âçğıöşü",
 }
+# Turkish letters stand where Icelandic ones do in Windows-1252, so one name is too little to go by.
+HANDICAP = {"cp1254": 4}
+# Cyrillic, Greek, Hebrew, Arabic, Japanese, Chinese of both kinds and Korean, as Windows saves them.
+OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp950", "cp949"]
 SAMPLE_BYTES = 200_000
 
 
@@ -49,12 +56,26 @@ def _unmarked_encoding(data: bytes) -> str:
     # Mostly sound UTF-8 is UTF-8 with a fault: read as anything else, its names would be garbled.
     if broken <= len(text) - len(text.encode("ascii", "ignore")) - broken or "\ufffd".encode() in data:
         return "utf-8"
-    return max(USUAL_LETTERS, key=lambda encoding: _likelihood(data[:SAMPLE_BYTES], encoding))
+    sample = data[:SAMPLE_BYTES]
+    return _other_script(sample) or max(USUAL_LETTERS, key=lambda encoding: _likelihood(sample, encoding))
+
+
+def _other_script(data: bytes) -> str | None:
+    """None for Latin letters, where accented ones stand among plain ones and seldom three in a row."""
+    # The last word may have been cut in the middle of a letter.
+    words = [word for word in re.findall(rb"[\x40-\xff]+", data)[:-1] if not word.strip(b"\xa0").isascii()]
+    sample = b" ".join(words)
+    beyond_ascii = sum(byte > 0x7F for byte in sample)
+    in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{3,}", sample)))
+    if in_runs < 6 or in_runs * 3 < beyond_ascii or beyond_ascii < 0.6 * sum(map(len, words)):
+        return None
+    best = charset_normalizer.from_bytes(sample, cp_isolation=OTHER_SCRIPTS).best()
+    return best.encoding if best else None
 
 
 def _likelihood(data: bytes, encoding: str) -> int:
     text = f"  {data.decode(encoding, 'replace')} "
-    score = 0
+    score = -HANDICAP.get(encoding, 0)
     for found in re.finditer(r"[^\x00-\x7f]", text):
         before, letter, after = text[found.start() - 1], found[0], text[found.end()]
         if letter == "\ufffd":

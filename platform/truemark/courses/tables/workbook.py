@@ -65,11 +65,14 @@ def _shown(value: object, number_format: str | None) -> str:
         return str(value)
     if abs(value) >= 10**EXACT_DIGITS:
         return f"{value:.5E}"
-    pattern = (number_format or "").replace("\\", "")
-    if not re.fullmatch(r"0[0 -]*", pattern):
+    # A format such as 0000, 000-000 or "S"0000;@ shows the zeros that the number has lost.
+    found = re.fullmatch(
+        r'(?:"([^"]*)"|([A-Za-z]*))(0[0 -]*)(?:;.*)?', (number_format or "").replace("\\", "")
+    )
+    if not found:
         return str(int(value))
-    # A format such as 0000 or 000-000 shows the zeros that the number has lost.
+    prefix, pattern = found[1] or found[2] or "", found[3]
     digits = str(int(value)).zfill(pattern.count("0"))
     spare = len(digits) - pattern.count("0")
     rest = iter(digits[spare:])
-    return digits[:spare] + "".join(next(rest) if place == "0" else place for place in pattern)
+    return prefix + digits[:spare] + "".join(next(rest) if place == "0" else place for place in pattern)

@@ -1,0 +1,37 @@
+"""Files that a spreadsheet saved in the encoding of its country's Windows. The names are invented."""
+
+from itertools import product
+
+import pytest
+
+from truemark.courses.tables.decoding import decode
+
+NAMES = {
+    "cp1250": ("Jiří Łukasz Růžena Żaneta", "Dvořák Żółć Kříž Nowak Šťastný"),
+    "cp1251": ("Пётр Анна Олег Мария", "Иванов Смирнова Шевченко Соколов Ли"),
+    "cp1252": ("Zoë Þór Sigurður João", "Müller Guðrúnarson Hämäläinen Jääskö Conceição"),
+    "cp1253": ("Γιώργος Μαρία Ελένη Νίκος", "Νικολάου Γεωργίου Οικονόμου Μακρής Βλάχου"),
+    "cp1254": ("Ayşe Özgür İpek Barış", "Yılmaz Şahin Çelik Doğan Aydın"),
+    "cp1255": ("דוד שרה יוסף תמר", "כהן לוי מזרחי ביטון אברהם"),
+    "cp1256": ("محمد فاطمة خالد سارة", "أحمد علي حسن يوسف إبراهيم"),
+    "cp932": ("太郎 花子 さくら 翔太", "佐藤 鈴木 高橋 田中 渡辺"),
+    "gb18030": ("伟 娜 丽颖 晓明", "王 李 张 刘 陈"),
+    "cp950": ("怡君 志豪 雅婷 家瑋", "陳 林 黃 張 李"),
+    "cp949": ("민준 서연 지훈 수아", "김 이 박 최 정"),
+}
+
+
+def roster(names):
+    return "Name,Email\r\n" + "".join(f"{name},s{at}@example.edu\r\n" for at, name in enumerate(names))
+
+
+@pytest.mark.parametrize("encoding", NAMES)
+def test_a_class_is_read_in_its_own_script(encoding):
+    text = roster(map(" ".join, product(*map(str.split, NAMES[encoding]))))
+    assert decode(text.encode(encoding))[0] == text
+
+
+@pytest.mark.parametrize("name", ["Sigurður Test", "Guðrún Test", "Pää Test", "É. Ö. Å.", "Ada" + "\xa0" * 9])
+def test_one_odd_western_name_is_not_taken_for_another_script(name):
+    text = roster(["Ada Example", name])
+    assert decode(text.encode("cp1252"))[0] == text
