@@ -55,7 +55,8 @@ class Nodejs(Language):
                     raise
                 raise as_script from None
             command += ["--require", "./require.cjs"]
-        return Job([*command, program.file], files, limits=limits)
+        command += ["--require", "./blocking.cjs"]
+        return Job([*command, program.file], files | driver("blocking.cjs"), limits=limits)
 
     def translate(self, program: Program, message: str) -> str:
         message = re.sub(r"(?m)^node:\S+:\d+\n.*\n *\^+\n+", "", message)

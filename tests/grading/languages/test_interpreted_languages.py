@@ -112,3 +112,8 @@ def test_runaway_recursion_in_tcl_is_not_taken_for_too_much_output(run_code):
     [run] = run_code("tcl", "proc f {} {f}; f").runs
     assert run.reason is Reason.RUNTIME_ERROR
     assert "too many nested" in run.stderr
+
+
+def test_node_prints_everything_before_it_exits(run_code):
+    [run] = run_code("nodejs", 'console.log("x".repeat(900000)); process.exit(0);').runs
+    assert (run.reason, len(run.stdout)) == (None, 900_001)
