@@ -114,9 +114,11 @@ class Decoder:
         )
         return self._table.adopt(number, mirror).thing  # type: ignore[no-any-return]
 
-    def _named(self, number: int, cls: list[int], module: str, path: str) -> Any:
+    def _named(self, number: int, cls: list[int], module: str, path: str, *content: Any) -> Any:
         local = self._peer.find((module, path))
-        return self._object(number, cls) if local is None else self._table.adopt(number, local).thing
+        if local is None:
+            return self._object(number, cls, *content)
+        return self._table.adopt(number, local).thing
 
     def _object(self, number: int, cls: list[int], *content: Any) -> Any:
         mirror = self._peer.mirrors.for_instances_of(self._thing(cls))

@@ -128,7 +128,10 @@ class Encoder:
             return ["coroutine", self.node(lambda: self._peer.finish_coroutine(thing))]
         if name := names.name_of(thing, self._peer.helpers):
             cls = self.node(type(thing))
-            return ["named", self._add(thing, is_lent=True), cls, *name]
+            # An IntEnum's member has a value too, for a side that will not take it by name.
+            kind = kinds.BASES.get(kinds.content_base(type(thing)) or object, "")
+            parts = self.values(VALUES[kind].parts(thing)) if kind in VALUES else []
+            return ["named", self._add(thing, is_lent=True), cls, *name, *parts]
         return self._error(thing) if issubclass(type(thing), BaseException) else self._object(thing)
 
     def _class(self, cls: type) -> list[Any]:

@@ -22,8 +22,8 @@ DESCRIPTORS = frozenset({"__get__", "__set__", "__delete__", "__set_name__"})
 SPECIALS = (BINARY | DESCRIPTORS).union(
     f"__{name}__"
     for name in """abs aenter aexit aiter anext bool bytes call ceil complex copy deepcopy delitem dir enter exit
-    float floor format fspath getitem hash index int invert iter len neg next pos repr reversed round setitem str
-    trunc""".split()  # noqa: SIM905
+    float floor format fspath getitem hash index int invert iter len missing neg next pos repr reversed round
+    setitem str trunc""".split()  # noqa: SIM905
 )
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {

@@ -155,6 +155,9 @@ class Mirrors:
             namespace["__get__"] = lambda function, owner, _=None: (
                 function if owner is None else MethodType(function, owner)
             )
+        if any(type(parent) is not Mirror and _watches_subclasses(parent) for parent in parents):
+            # That hook, such as `Generic`'s, has run over there. Here it would use the mirror too soon.
+            parents.insert(0, type("Unwatched", (), {"__slots__": (), "__init_subclass__": lambda _: None}))
         mirror: type = type.__new__(Mirror, name, tuple(parents), namespace)
         for member in namespace.values():
             if type(member) is _Member:
@@ -176,6 +179,10 @@ class _Member:
 
 def _members_of(cls: type) -> list[str]:
     return [key for base in cls.__mro__[:-1] if base not in kinds.BASES for key in vars(base)]
+
+
+def _watches_subclasses(cls: type) -> bool:
+    return any("__init_subclass__" in vars(base) for base in cls.__mro__[:-1])
 
 
 def _inheritable(base: type) -> type | None:
