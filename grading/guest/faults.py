@@ -47,7 +47,11 @@ def student_frames(error: BaseException) -> list[Frame]:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename == SOLUTION
     ]
-    return here + getattr(error, _FRAMES_OVER_THERE, [])
+    return here + frames_over_there(error)
+
+
+def frames_over_there(error: BaseException) -> list[Frame]:
+    return getattr(error, _FRAMES_OVER_THERE, [])
 
 
 def is_students(error: BaseException) -> bool:

@@ -1,12 +1,13 @@
 """Ways of writing a test file, or an answer, that must not change the grade."""
 
+import re
 from textwrap import dedent
 
 import pytest
 
 from grading.question.model import Question
 from grading.report import verdict_from_report, without_report
-from grading.verdict import Reason, Status
+from grading.verdict import Isolation, Reason, Status
 from tests.support.code_questions import python_question
 
 CHECK = """
@@ -117,3 +118,41 @@ def test_an_author_sees_their_own_line_and_none_of_ours(grader, slip):
     ).staff_notes
     assert 'File "tests.py", line 2' in notes
     assert notes.count('File "') == 1
+
+
+BY_PATH = """
+    import json
+    from importlib.util import module_from_spec, spec_from_file_location
+    spec = spec_from_file_location("student", "solution.py")
+    spec.loader.exec_module(student := module_from_spec(spec))
+    ok = student.f(3) == 6
+    print(json.dumps({"passed": int(ok), "failed": int(not ok), "failures": []}))
+"""
+FORGED = 'import os\nprint(\'{"passed": 1, "failed": 0, "failures": []}\', flush=True)\nos._exit(0)\n'
+
+
+@pytest.mark.parametrize(("source", "status"), [(RIGHT, "success"), (WRONG, "failed"), (FORGED, "error")])
+def test_tests_that_load_the_file_by_path_run_apart(grader, source, status):
+    verdict = grader.grade(python_question(BY_PATH), source)
+    assert (verdict.status, verdict.isolation) == (status, "apart")
+
+
+@pytest.mark.parametrize("isolation", list(Isolation))
+def test_a_traceback_that_the_tests_format_has_the_students_line_and_none_of_ours(grader, isolation):
+    tests = """
+        import json, traceback
+        try:
+            import solution
+        except ZeroDivisionError:
+            failure = {"test": "import", "message": traceback.format_exc()}
+        print(json.dumps({"passed": 0, "failed": 1, "failures": [failure]}))
+    """
+    message = grader.grade(python_question(tests, isolation=isolation), "\n1 / 0\n").failures[0].message
+    assert re.findall(r'File "(.*)"', message) == ["tests.py", "solution.py"]
+    assert "line 2, in <module>\n    1 / 0" in message
+
+
+def test_a_fork_is_named_to_the_author_of_tests_that_fail(grader):
+    opening = "import os\nif not os.fork():\n    os._exit(0)\nos.wait()"
+    assert "multiprocessing" in grader.grade(script(opening=opening), WRONG).staff_notes
+    assert grader.grade(script(opening=opening), RIGHT).status is Status.SUCCESS

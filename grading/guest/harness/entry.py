@@ -1,16 +1,20 @@
 """Runs the test file in the form that it was written in."""
 
+import os
 import sys
 import traceback
 from collections.abc import Callable
 from importlib import import_module
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
 from .. import faults, interpreter
-from . import journal, marks, rows, sharing, slips
+from . import journal, marks, rows, sharing, slips, tracebacks
 from .apart import Apart
+
+# At import, so that a warm launcher does it once for all its runs.
+tracebacks.install()
 
 
 def main(form: str, entry_point: str, visible_only: bool, brief: dict[str, Any] | None) -> None:
@@ -23,6 +27,8 @@ def main(form: str, entry_point: str, visible_only: bool, brief: dict[str, Any] 
         sys.stdout.reconfigure(line_buffering=True, errors="backslashreplace")  # type: ignore[union-attr]
         rows.submission = apart = Apart(brief, may_go_on=form != "script")
         load = apart.load
+        if "importlib" in brief["tests_words"]:
+            _SolutionImporter(load).serve_loads_by_path()
     sys.path[0] = "/work"
     sys.modules["truemark"] = marks
     sys.meta_path.insert(0, _SolutionImporter(load))
@@ -86,6 +92,18 @@ class _SolutionImporter:
 
     def __init__(self, load: Callable[[ModuleType], None]) -> None:
         self._load = load
+
+    def serve_loads_by_path(self) -> None:
+        """For tests that use `spec_from_file_location` rather than `import solution`."""
+        usual = SourceFileLoader.exec_module
+
+        def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
+            if os.path.abspath(loader.path) == faults.SOLUTION:
+                self.exec_module(module)
+            else:
+                usual(loader, module)
+
+        SourceFileLoader.exec_module = exec_module  # type: ignore[method-assign, assignment]
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name != "solution":

@@ -11,7 +11,9 @@ from .. import faults
 from ..bridge.peer import CannotCross
 from ..bridge.standins import is_stand_in
 
-_STARTS_A_PROGRAM = frozenset({"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"})
+_STARTS_A_PROCESS = frozenset(
+    {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork"}
+)
 _RUNNERS = frozenset({"runpy", "doctest", "code", "timeit"})
 _PLAIN_NODES = (
     *(ast.Expression, ast.Call, ast.keyword, ast.Constant, ast.Load, ast.Starred),
@@ -40,8 +42,11 @@ class Guard:
                 self._stop("running text from the submission with eval, exec, runpy or doctest")
         elif event == "exec" and str(getattr(arguments[0], "co_filename", "")).endswith("solution.py"):
             self._stop("loading solution.py by its path instead of with `import solution`")
-        elif event in _STARTS_A_PROGRAM:
-            self._stop("starting a program from the tests")
+        elif event in _STARTS_A_PROCESS:
+            if event != "os.fork":
+                self._stop("starting a program from the tests")
+            # A fork does no harm until two processes call the submission, so it is only noted.
+            self._refuse("calling the submission from several processes, as with multiprocessing")
         elif event == "pickle.find_class":
             self._stop("unpickling objects")
 

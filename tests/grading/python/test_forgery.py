@@ -194,7 +194,7 @@ def test_a_submission_cannot_add_pytest_tests(grader):
         "import runpy; runpy.run_path('solution.py')",
         "import subprocess, sys; subprocess.run([sys.executable, 'solution.py'])",
         "from importlib import util; s = util.spec_from_file_location('s', 'solution.py'); "
-        "s.loader.exec_module(util.module_from_spec(s))",
+        "exec(s.loader.get_code('s'))",
     ],
 )
 def test_tests_that_would_run_the_submission_themselves_do_not_count_as_apart(grader, line):
