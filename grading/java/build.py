@@ -1,5 +1,6 @@
 """Compiles a submission, then the tests against it, and says whose fault it is when that fails."""
 
+import re
 from dataclasses import dataclass
 
 from grading.feedback import question_error
@@ -131,9 +132,14 @@ class Builder:
                 f"{TESTS_FILE} has neither a main method nor a JUnit 5 test. "
                 "Add `public static void main(String[] args)` or a method marked @Test."
             )
-        # With several, the one in the test file that no other class calls is the start.
+        # With several, the start is in the test file, is called by no other class, and is public.
         code = self.layout.test_code
-        return [min(mains, key=lambda name: (name not in in_test_file, f"{name}.main" in code))]
+        public = re.findall(r"\bpublic\s+(?:final\s+)?class\s+([\w$]+)", code)
+        return [
+            min(
+                mains, key=lambda name: (name not in in_test_file, f"{name}.main" in code, name not in public)
+            )
+        ]
 
 
 def _broken_question(notes: str) -> BuildError:

@@ -7,6 +7,7 @@ from grading.java import traces
 from grading.java.build import Program
 from grading.java.run import Events
 from grading.java.sources import code_only
+from grading.java.unescaped import with_report_escaped
 from grading.question.model import Question
 from grading.report import has_report, reports_failures, verdict_from_report, without_report
 from grading.sandbox import Limit, Outcome, SandboxError
@@ -48,7 +49,7 @@ def verdict_of(run: FinishedRun) -> Verdict:
     """For a test file that prints its own report."""
     run.require_started()
     outcome, events = run.outcome, run.events
-    stdout, tests_stdout = printable(outcome.stdout), printable(bytes(events.printed))
+    stdout, tests_stdout = printable(outcome.stdout), with_report_escaped(printable(bytes(events.printed)))
     if events.exit_code is not None and not tests_stdout and run.program.layout.bypasses_system_out:
         stdout, tests_stdout = "", stdout
 

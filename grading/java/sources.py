@@ -17,6 +17,8 @@ _NOT_CODE = re.compile(
 _PACKAGE = re.compile(r"\s*+(package\s[\w$.\s]++;)")
 _DECLARATION = re.compile(r"\b(?:class|interface|enum|record)\s+([\w$]+)")
 _JUNIT_TEST = re.compile(r"@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b")
+_MAIN = re.compile(r"\bvoid\s+main\s*\(")
+_JUNIT_IMPORT = re.compile(r"\bimport\s+(?:static\s+)?org\.junit\.[^;]*;")
 
 
 def code_only(source: str) -> str:
@@ -49,6 +51,59 @@ def _blank(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
+def _top_level_types(code: str) -> dict[str, slice]:
+    """Where each stands in `code_only` text, with its annotations and modifiers."""
+    types, start, depth = {}, 0, 0
+    for mark in re.finditer(r"[{}();]", code):
+        depth += (mark[0] in "{(") - (mark[0] in "})")
+        if depth == 0 and mark[0] != ")":
+            if declared := _DECLARATION.search(code, start, mark.end()):
+                types[declared[1]] = slice(start, mark.end())
+            start = mark.end()
+    return types
+
+
+def _package(source: str) -> list[str]:
+    found = _PACKAGE.match(code_only(source))
+    return found[1].split() if found else []
+
+
+def _other_sources(question: Question) -> dict[str, str]:
+    """Less spare copies of an answer or of the tests, which would clash. They leave a package with the tests."""
+    sources = {}
+    for path, content in question.support_files.items():
+        if path.endswith(".java") and path != f"{question.entry_point}.java":
+            source = content.decode()
+            if _package(source) in ([], _package(question.tests)):
+                source = normalised(source)
+                taken = {question.entry_point, *_top_level_types(code_only(question.tests))}
+                if not taken.isdisjoint(_top_level_types(code_only(source))):
+                    continue
+            sources[path] = source
+    return sources
+
+
+def _split_tests(tests: str, solution: str) -> tuple[str, str]:
+    """The test file's classes that the solution builds on, such as a list's node; and the rest of the file."""
+    code, own = code_only(tests), declared_types(solution)
+    types = {name: place for name, place in _top_level_types(code).items() if name not in own}
+    lent: list[slice] = []
+    wanted = set(re.findall(r"(?<![\w$.])[A-Z][\w$]*", code_only(solution)))
+    imports_end = min((place.start for place in types.values()), default=0)
+    while needed := wanted & types.keys():
+        lent += map(types.pop, needed)
+        wanted = {word for place in lent for word in words(code[place])}
+    if not lent or any(_MAIN.search(code[place]) or _JUNIT_TEST.search(code[place]) for place in lent):
+        return "", tests
+    given = _JUNIT_IMPORT.sub(lambda found: _blank(found[0]), code[:imports_end]) + _blank(
+        tests[imports_end:]
+    )
+    for place in lent:
+        given = given[: place.start] + tests[place] + given[place.stop :]
+        tests = tests[: place.start] + _blank(tests[place]) + tests[place.stop :]
+    return given, tests
+
+
 @dataclass(frozen=True)
 class Layout:
     """A question's files, sorted by where they go."""
@@ -63,17 +118,18 @@ class Layout:
     @classmethod
     def of(cls, question: Question) -> Self:
         files = question.support_files
-        rest = {path: files[path].decode() for path in files if path.endswith(".java")}
-        # A copy of the class that the student writes would clash with theirs.
-        rest.pop(f"{question.entry_point}.java", None)
-        given: dict[str, str] = {}
-        wanted = words(question.files.get("starter.java", b"").decode()) | words(question.solution)
+        rest = _other_sources(question)
+        lent, tests = _split_tests(normalised(question.tests), question.solution)
+        given = {TESTS_FILE: lent} if lent else {}
+        wanted = (
+            words(question.files.get("starter.java", b"").decode()) | words(question.solution) | words(lent)
+        )
         while needed := [path for path in rest if path.rpartition("/")[2].removesuffix(".java") in wanted]:
             for path in needed:
                 given[path] = rest.pop(path)
                 wanted |= words(given[path])
         data = {path: files[path] for path in files if not path.endswith(".java")}
-        return cls(given, {TESTS_FILE: normalised(question.tests), **rest}, data)
+        return cls(given, {TESTS_FILE: tests, **rest}, data)
 
     @cached_property
     def test_code(self) -> str:

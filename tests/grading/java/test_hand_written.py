@@ -1,6 +1,6 @@
 import pytest
 
-from tests.grading.java.samples import CHECKS, PRINT_ONE_PASS, harness, larger, shown
+from tests.grading.java.samples import CHECKS, PRINT_ONE_PASS, harness, junit, larger, shown
 
 
 def test_the_reference_passes(grade):
@@ -152,3 +152,47 @@ def test_tests_may_open_standard_output_themselves(grade):
     tests = harness(own_stream + PRINT_ONE_PASS)
     assert grade(tests=tests, isolation="shared").status == "success"
     assert "FileDescriptor.out" in grade(tests=tests).staff_notes
+
+
+def test_the_public_class_is_the_start_when_a_helper_has_a_main_too(grade):
+    assert grade(tests=CHECKS.replace("public class", harness("") + " public class")).passed == 2
+
+
+def test_the_solution_may_use_a_class_of_the_test_file(grade):
+    node = '@SuppressWarnings({"all"}) class Node { List<Item> items = List.of(new Item(9)); }'
+    tests = (
+        f"import java.util.List;\n{node}\nrecord Item(int n) {{ }}\nclass Answers {{ static int n = 9; }}\n"
+    )
+    tests += harness(f"if (Larger.of(new Node()) == Answers.n) {PRINT_ONE_PASS}")
+    solution = "class Larger { static int of(Node node) { return node.items.get(0).n(); } }"
+    verdict = grade(solution + " ", tests=tests, solution=solution)
+    assert (verdict.status, verdict.isolation) == ("success", "apart")
+    peeking = "class Larger { static int of(Node node) { return Answers.n; } }"
+    assert grade(peeking, tests=tests, solution=solution).reason == "compile_error"
+
+
+def test_a_junit_file_may_hold_a_class_that_the_solution_uses(grade):
+    tests = junit("@Test void it() { assertEquals(9, Larger.of(new Node(9))); }") + "record Node(int n) { }"
+    solution = "class Larger { static int of(Node node) { return node.n(); } }"
+    assert grade(tests=tests, solution=solution).status == "success"
+
+
+def test_the_class_that_runs_the_tests_is_never_given(grade):
+    solution = larger("int LargerChecks = Math.max(a, b); return LargerChecks;")
+    assert grade(solution=solution).status == "success"
+    assert grade(larger("return LargerChecks.passed;"), solution=solution).reason == "compile_error"
+
+
+def test_spare_copies_of_an_answer_or_of_the_tests_are_left_out(grade):
+    extra = {
+        "old.java": larger("return 0;"),
+        "wrong/Larger.java": larger("return 1;"),
+        "LargerChecks.java": CHECKS,
+    }
+    assert grade(extra=extra).status == "success"
+
+
+def test_a_helper_may_have_the_package_line_of_the_tests(grade):
+    tests = "package week3;\n" + harness(f"if (Larger.of(9, 2) == Nine.N) {PRINT_ONE_PASS}")
+    extra = {"Nine.java": "package week3;\nclass Nine { static int N = 9; }"}
+    assert grade(tests=tests, extra=extra).status == "success"
