@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
+import _thread
 import atexit
 import builtins
 import gc
@@ -73,7 +74,11 @@ def leave(code: int) -> NoReturn:
     # Dropping the program's globals runs its finalisers and closes the files that it left open.
     sys.modules.pop("__main__", None)
     gc.collect()
-    os._exit(code if flush_streams() else _FLUSH_FAILED)
+    code = code if flush_streams() else _FLUSH_FAILED
+    # The kernel would free the memory first, while others wait on these. A daemon thread may still use them.
+    if not _thread._count():
+        os.closerange(3, 1 << 16)
+    os._exit(code)
 
 
 def flush_streams() -> bool:

@@ -15,6 +15,7 @@ from .. import wire
 ROOTS = ("/work", "/tmp")
 # A file written this recently may change again without its time changing.
 _FRESH_NS = 30_000_000
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _CHANGING_EVENTS = frozenset(
     """os.chdir os.chmod os.link os.mkdir os.remove os.rename os.rmdir os.system os.truncate os.fork
     os.posix_spawn sqlite3.connect subprocess.Popen""".split()  # noqa: SIM905
@@ -37,8 +38,9 @@ class Folders:
         """An audit hook."""
         if event == "open":
             flags = arguments[2]
-            self.may_have_changed |= isinstance(flags, int) and bool(flags & (os.O_WRONLY | os.O_RDWR))
-        elif event in _CHANGING_EVENTS:
+            self.may_have_changed |= isinstance(flags, int) and bool(flags & _WRITING)
+        # An import with a file name is of an extension module, which may write without any event.
+        elif event in _CHANGING_EVENTS or (event == "import" and arguments[1]):
             self.may_have_changed = True
 
     def changes(self) -> list[Change]:

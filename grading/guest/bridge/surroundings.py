@@ -49,11 +49,16 @@ class Patches:
         return news
 
 
-def _settings(folder: str | None) -> tuple[Any, ...]:
+def _current_folder() -> str:
+    """Empty if it has been removed."""
     try:
-        folder = folder or _getcwd()
+        return _getcwd()
     except OSError:
-        folder = "/work"
+        return ""
+
+
+def _settings(folder: str | None) -> tuple[Any, ...]:
+    folder = folder or _current_folder() or "/work"
     return folder, tuple(sys.argv), sys.getrecursionlimit(), dict(getattr(os.environ, "_data", os.environ))
 
 
@@ -70,8 +75,10 @@ class Patched:
         setattr(holder, name, replacement[0] if replacement else original)
 
     def settings(self, folder: str, argv: tuple[str, ...], recursion_limit: int, variables: Any) -> None:
-        os.makedirs(folder, exist_ok=True)
-        os.chdir(folder)
+        # Once either is called, the folders are searched for changes at every turn.
+        if folder != _current_folder():
+            os.makedirs(folder, exist_ok=True)
+            os.chdir(folder)
         sys.argv[:] = argv
         if recursion_limit != self._recursion_limit:
             # By the difference, so that a limit that the student raised stays raised.

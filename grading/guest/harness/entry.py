@@ -20,6 +20,8 @@ tracebacks.install()
 def main(form: str, entry_point: str, visible_only: bool, brief: dict[str, Any] | None) -> None:
     """With a `brief` from `grading.python.briefing`, the submission runs in a sandbox of its own."""
     source = faults.solution_text()
+    # Before the bridge notes `sys.argv`, or it would take this for a change that the tests made.
+    script = interpreter.new_main(faults.TESTS)
     if brief is None:
         sharing.prepare()
         load = sharing.load
@@ -32,14 +34,14 @@ def main(form: str, entry_point: str, visible_only: bool, brief: dict[str, Any] 
     sys.path[0] = "/work"
     sys.modules["truemark"] = marks
     sys.meta_path.insert(0, _SolutionImporter(load))
-    code = _run(form, visible_only)
+    code = _run(script, form, visible_only)
+    del script
     interpreter.flush_streams()
     journal.record("end", **slips.find(source, entry_point))
     raise SystemExit(code)
 
 
-def _run(form: str, visible_only: bool) -> int:
-    script = interpreter.new_main(faults.TESTS)
+def _run(script: ModuleType, form: str, visible_only: bool) -> int:
     try:
         if form == "script":
             with open(faults.TESTS, "rb") as source:

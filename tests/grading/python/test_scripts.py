@@ -168,3 +168,21 @@ def test_without_a_sandbox_nothing_is_graded():
         verdict = grader.grade(python_question(DOUBLING), RIGHT)
     assert verdict.reason is Reason.SYSTEM_ERROR
     assert "TRUEMARK_PYTHON" in verdict.staff_notes
+
+
+def test_calls_cost_no_search_of_the_folders_while_nobody_writes(grade):
+    tests = f"""
+        import os, solution
+        solution.f()
+        os.environ["MODE"] = "changed"
+        assert [solution.f(), solution.f()] == [0, 0]
+        print('{CLEAN}')
+    """
+    code = "import sys\nseen = []\nsys.addaudithook(lambda event, _: seen.append(event))\n"
+    assert grade(code + "def f(): return seen.count('os.scandir')", tests).status is Status.SUCCESS
+
+
+def test_a_file_that_an_extension_module_writes_reaches_the_tests(grade):
+    tests = f"import os, solution\nsolution.f()\nassert os.path.exists('kept.db')\nprint('{CLEAN}')"
+    code = "import dbm.ndbm\ndef f(): dbm.ndbm.open('kept', 'c').close()"
+    assert grade(code, tests).status is Status.SUCCESS
