@@ -59,7 +59,7 @@ class CFamily(Language):
 
     def shortcuts(self, sandbox: Sandbox, text: str) -> list[str]:
         """Options that save time and leave the program's meaning as it is."""
-        return ["-fuse-ld=gold"] if shutil.which("ld.gold", path=PATH) else []
+        return ["-fuse-ld=gold", "-fno-use-linker-plugin"] if shutil.which("ld.gold", path=PATH) else []
 
     def translate(self, program: Program, message: str) -> str:
         return super().translate(program, renumber_gutters(program, _LINKER_NOISE.sub("", message)))
