@@ -3,10 +3,9 @@
 import asyncio
 import json
 import re
-import secrets
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 TIMEOUT_SECONDS = 20
 
@@ -37,14 +36,7 @@ class Connections:
         return await self._post(path, "application/json", json.dumps(data))
 
     async def post_form(self, path: str, fields: Mapping[str, str]) -> Any:
-        boundary = secrets.token_hex(16)
-        body = "".join(
-            f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n{value}\r\n'
-            for name, value in fields.items()
-        )
-        return await self._post(
-            path, f"multipart/form-data; boundary={boundary}", f"{body}--{boundary}--\r\n"
-        )
+        return await self._post(path, "application/x-www-form-urlencoded;charset=UTF-8", urlencode(fields))
 
     def close(self) -> None:
         while self._idle:

@@ -4,6 +4,8 @@ from django.urls import include, path
 handler400 = "truemark.bad_requests.bad_request"
 
 urlpatterns = [
+    # First, since routes are tried in order and nearly every request of a rush is one of these.
+    path("c/<slug:course_slug>/", include("truemark.submissions.urls")),
     path("", include("truemark.accounts.urls")),
     path("", include("truemark.courses.urls")),
     path("", include("truemark.ops.urls")),
@@ -12,7 +14,6 @@ urlpatterns = [
     path("api/", include("truemark.api.urls")),
     path("c/<slug:course_slug>/", include("truemark.bank.urls")),
     path("c/<slug:course_slug>/", include("truemark.assignments.urls")),
-    path("c/<slug:course_slug>/", include("truemark.submissions.urls")),
     path("c/<slug:course_slug>/", include("truemark.gradebook.urls")),
     path("c/<slug:course_slug>/", include("truemark.insights.mistakes.urls")),
     path("c/<slug:course_slug>/", include("truemark.insights.audits.urls")),

@@ -2,11 +2,14 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.db import connection
 from django.utils import timezone
 
+from tests.factories import make_classroom
 from truemark.accounts.models import User
 from truemark.courses.models import Membership, course_named
-from truemark.prepared import prepared
+from truemark.prepared import changed_rows, insert, prepared
+from truemark.submissions.models import Submission
 
 pytestmark = [pytest.mark.django_db, pytest.mark.main_flow]
 
@@ -43,6 +46,28 @@ def test_it_gives_what_the_queryset_gives(ada, django_assert_num_queries):
             seen += len(wanted)
     assert seen == 5
     assert fetch("one", True, 10**30) == []
+
+
+def test_an_insert_and_an_update_give_what_the_orm_gives(django_assert_num_queries):
+    room = make_classroom()
+    given = {"user": room.student, "question": room.question, "version": room.question.version}
+    given |= {"source": "'%s é", "received_at": timezone.now(), "verdict": {"a": [1.5, None]}}
+    with django_assert_num_queries(1):
+        ours = insert(Submission(**given))
+    theirs = Submission.objects.create(**given)
+    assert fields(ours) | {"id": 0} == fields(theirs) | {"id": 0}
+    update = "UPDATE submissions_submission SET tries = %s WHERE id = %s"
+    [changed] = changed_rows(Submission, update, [0, ours.pk])
+    assert fields(changed) == fields(Submission.objects.get(pk=theirs.pk)) | {"id": (int, ours.pk)}
+    assert changed_rows(Submission, update, [0, 0]) == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_statement_outlives_its_connection(ada):
+    find = prepared(lambda pk: User.objects.filter(pk=pk))
+    assert find(ada.pk) == [ada]
+    connection.close()
+    assert find(ada.pk) == [ada]
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from django.db import connection, models
 from django.db.models import Q
 from django.utils import timezone
 
-from truemark.prepared import fetch
+from truemark.prepared import changed_rows, fetch
 from truemark.submissions.rows import IS_OPEN, database_time
 
 if TYPE_CHECKING:
@@ -92,11 +92,12 @@ class LeasedJob(models.Model):
     @classmethod
     def claim(cls, pk: int) -> Self | None:
         """The row with a fresh lease, or None if it is done or another worker has it."""
-        claimed = cls._default_manager.raw(
+        claimed = changed_rows(
+            cls,
             f"UPDATE {cls._meta.db_table} SET state = 'running', tries = tries + 1, lease_token = %s,"
             " waits_for = '',"
             f" lease_expires_at = {database_time(LEASE)} WHERE id = %s AND {IS_OPEN}"
-            f" AND (state = 'queued' OR lease_expires_at < {database_time()}) RETURNING *",
+            f" AND (state = 'queued' OR lease_expires_at < {database_time()})",
             [uuid4().hex, pk],
         )
         return next(iter(claimed), None)

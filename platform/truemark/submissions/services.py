@@ -17,7 +17,7 @@ from truemark.bank.languages import shown_language
 from truemark.bank.models import Question
 from truemark.courses.access import members_in_reach
 from truemark.courses.models import Membership
-from truemark.prepared import prepared
+from truemark.prepared import insert, prepared
 from truemark.submissions import queue
 from truemark.submissions.admission import admission
 from truemark.submissions.allowance import overdraft
@@ -120,7 +120,7 @@ def submit(
                 raise SourceRefused(f"{refusal} Your code is still in the editor.")
             if key and (taken_earlier := _sent_with(member.user_id, scoped_key)):
                 return taken_earlier[0]
-            submission = Submission.objects.create(user=member.user, idempotency_key=scoped_key, **fields)
+            submission = insert(Submission(user=member.user, idempotency_key=scoped_key, **fields))
     except (SourceRefused, IntegrityError):
         # A post that is sent again gets its first answer, even if that was saved only a moment ago.
         if key and (taken_earlier := _sent_with(member.user_id, scoped_key)):

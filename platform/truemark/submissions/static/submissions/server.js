@@ -8,7 +8,7 @@ export class SignedOut extends Error {}
 export class Refused extends Error {}
 
 const TIMEOUT_MS = 20000;
-const KEEPALIVE_CHARS = 15000; // Browsers refuse more than 64 KB in a request that outlives its page.
+const KEEPALIVE_BYTES = 45000; // Browsers refuse more than 64 KB in a request that outlives its page.
 
 export class Server {
   constructor({ userId, csrfToken, sessionUrl }) {
@@ -20,9 +20,10 @@ export class Server {
   }
 
   async post(url, fields) {
-    const body = new FormData();
+    // The server reads a plain form faster than one that can hold a file.
+    const body = fields.file ? new FormData() : new URLSearchParams();
     for (const [name, value] of Object.entries(fields)) body.append(name, value);
-    const keepalive = fields.code?.length + (fields.input?.length ?? 0) < KEEPALIVE_CHARS;
+    const keepalive = !fields.file && body.toString().length < KEEPALIVE_BYTES;
     const options = { method: "POST", body, keepalive };
     let response = await this.#send(url, options);
     if (response.status === 403) {
