@@ -14,6 +14,7 @@ from redis import Redis, RedisError
 
 from grading.host import Finding
 from truemark.ops.private_redis import INSTALL_REMEDY, find_redis_server
+from truemark.ops.sqlite_damage import damage_remedy, opens_as_damaged
 
 OLDEST_REDIS = (6, 2)
 TIMEOUT = 5
@@ -28,7 +29,7 @@ def check_data_folder(data: Path) -> Finding:
     return Finding("Data folder", False, f"cannot write in {nearest}", remedy)
 
 
-def check_database(url: str | None) -> Finding:
+def check_database(url: str | None, data: Path) -> Finding:
     """Details never repeat `url`, which may hold a password."""
     try:
         database = dict(dj_database_url.parse(url)) if url else None
@@ -36,6 +37,9 @@ def check_database(url: str | None) -> Finding:
         remedy = "Write it as postgres://USER:PASSWORD@HOST/NAME, with special characters percent-encoded."
         return Finding("Database", False, "DATABASE_URL cannot be read", remedy)
     if database is None or str(database["ENGINE"]).endswith("sqlite3"):
+        file = Path(str(database["NAME"])) if database else data / "truemark.sqlite3"
+        if opens_as_damaged(file):
+            return Finding("Database", False, f"{file} is damaged", damage_remedy(file))
         return Finding("Database", True, f"SQLite {sqlite3.sqlite_version}")
 
     remedy = (
@@ -86,6 +90,6 @@ def judge_redis_version(version: str, where: str) -> Finding:
 def check_services(data: Path) -> list[Finding]:
     return [
         check_data_folder(data),
-        check_database(os.environ.get("DATABASE_URL")),
+        check_database(os.environ.get("DATABASE_URL"), data),
         check_redis(os.environ.get("REDIS_URL")),
     ]

@@ -20,15 +20,15 @@ def test_each_fault_comes_with_its_remedy(site):
         assert remedy in finished.stdout
 
 
-def test_running_servers_are_reported(postgres_server, redis_server, django_db_blocker):
+def test_running_servers_are_reported(postgres_server, redis_server, django_db_blocker, tmp_path):
     with django_db_blocker.unblock():
-        assert check_database(postgres_server.url("postgres")).detail.startswith("PostgreSQL 1")
+        assert check_database(postgres_server.url("postgres"), tmp_path).detail.startswith("PostgreSQL 1")
     assert check_redis(redis_server.url).ok
 
 
-def test_a_missing_database_is_named_but_not_the_password(postgres_server, django_db_blocker):
+def test_a_missing_database_is_named_but_not_the_password(postgres_server, django_db_blocker, tmp_path):
     with django_db_blocker.unblock():
-        finding = check_database(postgres_server.url("absent").replace("@", ":hunter2@"))
+        finding = check_database(postgres_server.url("absent").replace("@", ":hunter2@"), tmp_path)
     assert not finding.ok
     assert "absent" in finding.detail
     assert "hunter2" not in repr(finding)

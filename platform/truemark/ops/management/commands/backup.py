@@ -5,9 +5,11 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import Error as DatabaseError
+from django.db import connection
 
 from truemark.ops.backups.archive import BackupError
 from truemark.ops.backups.saving import back_up, dated_file, remove_older
+from truemark.ops.sqlite_damage import damage_remedy, is_damage
 
 
 class Command(BaseCommand):
@@ -40,6 +42,9 @@ class Command(BaseCommand):
                 f"Cannot write {path}: {error.strerror}. Choose a folder that exists, is yours and has room."
             ) from error
         except DatabaseError as error:
+            if is_damage(error):
+                name = connection.settings_dict["NAME"]
+                raise CommandError(f"{name} is damaged. {damage_remedy(name)}") from error
             raise CommandError(
                 f"Cannot read the database: {str(error).strip()}\nStart it, or mend DATABASE_URL."
             ) from error
