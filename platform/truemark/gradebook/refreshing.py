@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+from django.db import IntegrityError
 from django.db.models import Count, Max
 from redis.exceptions import LockError
 from redis.lock import Lock
@@ -33,8 +34,10 @@ def refresh() -> None:
         # Read first, so that a quiet moment afterwards proves that all up to it are graded.
         newest = Submission.objects.aggregate(pk=Max("pk"))["pk"] or 0
         for course in Course.objects.alias(size=Count("memberships")).filter(size__gt=BATCH):
-            if not (_becomes_quiet() and _refresh_course(course, newest, lock)):
-                return
+            # The course, or one of its people, may be deleted meanwhile.
+            with suppress(IntegrityError):
+                if not (_becomes_quiet() and _refresh_course(course, newest, lock)):
+                    return
 
 
 def _refresh_course(course: Course, newest: int, lock: Lock) -> bool:
@@ -46,7 +49,8 @@ def _refresh_course(course: Course, newest: int, lock: Lock) -> bool:
     seen = redis_client().hget(_SEEN, str(course.pk))
     seen_newest, _, seen_state = (seen.decode() if isinstance(seen, bytes) else "").partition(" ")
     members = course.memberships.all()
-    if seen_state == state:
+    # Redis may have seen further than a database that was since restored.
+    if seen_state == state and int(seen_newest) <= newest:
         since = Submission.objects.filter(pk__gt=int(seen_newest), question__course=course)
         members = members.filter(user__in=since.for_grade().values("user"))
     if not _score(course, list(members), parts, lock):

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from tests.factories import make_classroom, make_member, make_submission, make_verdict
 from truemark.assignments.models import Assignment, Item
-from truemark.courses.models import AuditEntry
+from truemark.courses.models import AuditEntry, Course
 from truemark.gradebook import grades, refreshing
 from truemark.gradebook.models import Standing
 from truemark.gradebook.refreshing import refresh
@@ -94,3 +94,30 @@ def test_a_worker_refreshes_a_large_course_by_itself(transactional_db, redis):
             time.sleep(0.1)
         worker.kill()
     assert Standing.objects.count() == size
+
+
+def test_a_course_deleted_meanwhile_does_not_stop_the_rest(transactional_db, redis, monkeypatch):
+    monkeypatch.setattr(refreshing, "BATCH", 1)
+    for slug in ("one", "two"):
+        course = Course.objects.create(slug=slug, title=slug)
+        make_member(course, f"{slug}-a")
+        make_member(course, f"{slug}-b")
+    score = refreshing.standings_of
+
+    def delete_the_first_then_score(course, members, parts):
+        if Course.objects.filter(slug__in=["one", "two"]).count() == 2:
+            Course.objects.filter(pk=course.pk).delete()
+        return score(course, members, parts)
+
+    monkeypatch.setattr(refreshing, "standings_of", delete_the_first_then_score)
+    refresh()
+    assert Standing.objects.count() == 2
+
+
+def test_a_database_put_back_to_an_earlier_day_is_scored_again(room, scored_by_an_open):
+    later = CHANGES["new work"](room)
+    refresh()
+    later.delete()
+    Standing.objects.all().delete()
+    refresh()
+    assert scored_by_an_open() == 0

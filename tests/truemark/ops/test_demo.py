@@ -1,14 +1,16 @@
 from io import StringIO
 
+import psycopg
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
 from django.urls import reverse
 
 from tests.factories import make_member, make_question, make_submission, make_verdict
 from truemark.accounts.models import User
 from truemark.courses.models import Course, course_named
 from truemark.ops.demo import story
-from truemark.ops.demo.course import new_course
+from truemark.ops.demo.course import new_course, remove
 from truemark.ops.first_instructor import unclaimed_first_instructor
 from truemark.submissions.models import Comment, Submission
 
@@ -65,3 +67,22 @@ def test_a_real_students_work_is_never_removed():
     with pytest.raises(CommandError, match="nothing was removed"):
         demo("--remove")
     assert Submission.objects.count() == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_no_row_can_join_the_course_while_it_is_removed(monkeypatch):
+    course = new_course().course
+    delete = course.delete
+
+    def delete_beside_a_rival():
+        with (
+            psycopg.connect(**connection.get_connection_params()) as rival,
+            pytest.raises(psycopg.errors.LockNotAvailable),
+        ):
+            # The lock that checking a foreign key takes.
+            rival.execute("SELECT 1 FROM courses_course WHERE id = %s FOR KEY SHARE NOWAIT", [course.pk])
+        delete()
+
+    monkeypatch.setattr(course, "delete", delete_beside_a_rival)
+    remove(course)
+    assert not Course.objects.filter(slug="demo").exists()

@@ -51,6 +51,8 @@ def enrol(course: Course, name: str, **fields: object) -> Membership:
 
 @transaction.atomic
 def remove(course: Course) -> None:
+    # Or a worker could store marks for it after they are deleted, which would undo the removal.
+    list(Course.objects.select_for_update().filter(pk=course.pk))
     fakes = list(fake_members(course).values_list("user", flat=True))
     submissions = Submission.objects.filter(question__course=course)
     real_students = course.memberships.filter(role=Role.STUDENT).exclude(user__in=fakes)
