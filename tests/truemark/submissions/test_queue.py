@@ -202,6 +202,13 @@ def test_a_worker_without_a_sandbox_leaves_the_work_waiting(waiting, settings):
     assert Submission.objects.values_list("state", "tries").get() == (State.QUEUED, 0)
 
 
+def test_a_worker_names_a_redis_url_that_cannot_be_read_but_not_its_password(db, settings):
+    settings.REDIS_URL = "redis://:hunter2/x@127.0.0.1:1/0"
+    with pytest.raises(CommandError, match="REDIS_URL cannot be read") as refusal:
+        call_command("worker", burst=True)
+    assert "hunter2" not in str(refusal.value)
+
+
 def test_sigterm_lets_the_job_in_hand_finish_and_takes_no_more(room):
     first, second = (make_submission(room.student, room.question) for _ in range(2))
 

@@ -12,6 +12,7 @@ from truemark.bank.graders import make_grader
 from truemark.bank.models import Question
 from truemark.database import needs_migrating
 from truemark.submissions.leases import Priority
+from truemark.submissions.redis_link import redis_client
 from truemark.submissions.worker import EVERY_QUEUE, work, work_until_idle
 
 
@@ -79,6 +80,14 @@ class Command(BaseCommand):
         **options: Any,
     ) -> None:
         os.nice(nice)
+        try:
+            redis_client()
+        except ValueError:
+            # Its text may quote part of a password.
+            raise CommandError(
+                "REDIS_URL cannot be read. Write it as redis://HOST:6379/0 or unix:///PATH, "
+                "with special characters percent-encoded."
+            ) from None
         # A worker may be one of many on other machines, so it does not change the schema itself.
         if needs_migrating():
             raise CommandError(
