@@ -10,6 +10,8 @@ from . import interpreter
 SYNTAX_ERROR = 65
 # No program can spell this name, and tracebacks show it as they would for a script.
 _BODY = "<module>"
+_STRAY_RETURN = "'return' outside function"
+_LATE_FUTURE = "from __future__ imports must occur"
 
 
 def main(file: str, first_line_of_code: int) -> None:
@@ -39,9 +41,29 @@ def _compiled(text: str, file: str, first: int) -> CodeType:
     except SyntaxError as error:
         body = [line for line in text.split("\n")[first - 1 :] if line.strip() and line.lstrip()[0] != "#"]
         is_indented = bool(body) and body[0][0].isspace()
-        if not is_indented and error.msg != "'return' outside function":
+        follows_header = first > 1 and error.msg.startswith(_LATE_FUTURE)
+        if not (is_indented or follows_header or error.msg == _STRAY_RETURN):
             raise
-    return compile(_as_function(text, file, first, is_indented), file, "exec", dont_inherit=True)
+    if follows_header and not is_indented:
+        try:
+            return compile(_futures_first(ast.parse(text, file)), file, "exec", dont_inherit=True)
+        except SyntaxError as error:
+            if error.msg != _STRAY_RETURN:
+                raise
+    return compile(
+        _futures_first(_as_function(text, file, first, is_indented)), file, "exec", dont_inherit=True
+    )
+
+
+def _futures_first(module: ast.Module) -> ast.Module:
+    """Python takes them only at the top of a file, where the header is."""
+    start = 0 if ast.get_docstring(module) is None else 1
+    module.body[start:] = sorted(module.body[start:], key=lambda statement: not _is_future(statement))
+    return module
+
+
+def _is_future(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
 
 
 def _as_function(text: str, file: str, first: int, is_indented: bool) -> ast.Module:
@@ -58,9 +80,11 @@ def _as_function(text: str, file: str, first: int, is_indented: bool) -> ast.Mod
     statements = ast.increment_lineno(body, -1).body
     if is_indented and isinstance(block := statements[0], ast.If):
         statements = block.body + statements[1:]
-    # Python refuses `import *` inside a function.
+    # Python refuses these imports inside a function.
     for at, statement in enumerate(statements):
-        if isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*":
+        if _is_future(statement) or (
+            isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*"
+        ):
             module.body.append(statement)
             statements[at] = ast.copy_location(ast.Pass(), statement)
     function.body = statements

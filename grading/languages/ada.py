@@ -4,7 +4,7 @@ import re
 
 from grading.executor.language import COMPILE_LIMITS, Language, Workshop
 from grading.executor.program import Program, Source
-from grading.languages.ada_units import main_procedure
+from grading.languages.ada_units import end_of_declarations, main_procedure
 from grading.languages.outline import Text, pieces, read
 from grading.sandbox import Job, Limits
 
@@ -61,12 +61,22 @@ def _laid_out(header: Text, code: Text, footer: Text) -> list[Text | str]:
     last_imports, helpers = footer.cut_after(_CONTEXT)
     if _closes(helpers) and main_procedure(header.bare):
         return [context, imports, given, body, footer]
-    if not _UNIT.match(body.bare):
+    own, statements = body.cut(end_of_declarations(body.bare))
+    has_statements = bool(statements.bare.strip())
+    has_main = any(main_procedure(text.bare) for text in (header, code, footer))
+    if not _UNIT.match(body.bare) or (own.bare.strip() and has_statements and not has_main):
         is_library = _is_library(given, imports)
         declared = [helpers] if is_library else [given, helpers]
         start: list[Text | str] = [header] if is_library else []
         start += [context, imports, last_imports, "procedure Main_Program is"]
-        return [*start, *declared, "begin", body if body.bare.strip() else "null;", "end Main_Program;"]
+        return [
+            *start,
+            *declared,
+            own,
+            "begin",
+            statements if has_statements else "null;",
+            "end Main_Program;",
+        ]
     if (main := main_procedure(code.bare)) is None:
         return [header, code, context, footer]
     before, statements = code.cut(main.begin if helpers.bare.strip() else len(code.raw))

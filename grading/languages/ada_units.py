@@ -1,4 +1,4 @@
-"""Finds the main procedure among the compilation units of an Ada file."""
+"""Finds the main procedure among the units of an Ada file, and the declarations that open a body."""
 
 import re
 from dataclasses import dataclass
@@ -7,6 +7,11 @@ _TOKEN = re.compile(r"\w[\w.]*|<>|[();]")
 _UNITS = {"procedure", "function", "package", "task", "protected", "entry"}
 _NO_BODY = {"new", "separate", "null", "abstract", "(", "<>"}
 _BLOCKS = {"if", "case", "loop", "select", "record", "do"}
+_DECLARATION = re.compile(
+    r"(?i)\s*+(?:(?:type|subtype|procedure|function|package|generic|task|protected|use|pragma)\b"
+    # A name and a colon may also label a loop or a block.
+    r"|\w++(?:\s*+,\s*+\w++)*+\s*+:(?!=|\s*+(?:loop|while|for|declare|begin)\b))"
+)
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,22 @@ class Procedure:
 
 def main_procedure(bare: str) -> Procedure | None:
     """The last outermost procedure without parameters. `bare` has no comments or literals."""
-    tokens = _outside_parentheses(bare)
+    return _scan(bare)[0]
+
+
+def end_of_declarations(bare: str) -> int:
+    """Where the declarations with which a body begins give way to its statements."""
+    at = 0
+    for end in _scan(bare)[1]:
+        if not _DECLARATION.match(bare, at, end):
+            break
+        at = end
+    return at
+
+
+def _scan(bare: str) -> tuple[Procedure | None, list[int]]:
+    """The main procedure, and where each outermost declaration or statement ends."""
+    tokens, ends = _outside_parentheses(bare), []
     words = ["", *(token[0].lower() for token in tokens), "", ""]
     awaits_begin: list[bool] = []  # One for each open construct.
     main, name, start, is_heading, has_ended = None, "", 0, False, False
@@ -45,7 +65,9 @@ def main_procedure(bare: str) -> Procedure | None:
         elif word == ";":
             start = token.end() if has_ended else start
             is_heading = has_ended = False
-    return main
+            if not awaits_begin:
+                ends.append(token.end())
+    return main, ends
 
 
 def _outside_parentheses(bare: str) -> list[re.Match[str]]:

@@ -1,8 +1,24 @@
 """Bash."""
 
+import re
+
 from grading.executor.language import Language
 from grading.executor.program import Program, Source
-from grading.languages._scripts import script_pieces
+from grading.languages._scripts import outline, script_pieces
+
+_COMMENT = r"(?<![^\s;])#.*"
+_STRING = (
+    r"""(?s:\\.|"(?:[^"\\]|\\.)*+"?|'[^']*+'?"""
+    r"|\(\([^()]*+\)\)"  # A shift opens no here-document.
+    r"""|(?<!<)<<-?[ \t]*+["'\\]?(?P<label>[A-Za-z_]\w*+).*?(?:\n\t*+(?P=label)(?!\w)|\Z))"""
+)
+_LANDMARK = re.compile(
+    r"(?P<function>(?:\([ \t]*+\)|\bfunction[ \t]++[\w:.-]++)\s*+\{)|(?P<open>\{)|(?P<close>\})"
+    r"|(?:^|[;&|)]|(?<=\{)|\b(?:then|do|else)\b)[ \t]*+(?:return|local)(?![^\s;])",
+    re.MULTILINE,
+)
+# Sourced rather than put in braces, so that it is still parsed a command at a time, as `shopt` needs.
+_AS_FUNCTION = '[[ $FUNCNAME ]] || { __body() { . "$0" "$@"; exit; }; __body "$@"; }'
 
 
 class Bash(Language):
@@ -22,11 +38,26 @@ class Bash(Language):
     out_of_memory = r"x[mr]e?alloc: .*cannot allocate"
 
     def arrange(self, source: Source) -> Program:
-        return Program(self.file, *script_pieces(source))
+        return Program(
+            self.file, _AS_FUNCTION if _needs_function(source.code) else "", *script_pieces(source)
+        )
 
     def translate(self, program: Program, message: str) -> str:
         message = program.renumber(message, r"here-document at line (?P<line>\d+)")
         return program.renumber(message, r"(?P<file>main\.sh): (?:\w+: )?line (?P<line>\d+)")
+
+
+def _needs_function(code: str) -> bool:
+    """Whether it has a `return` or `local` outside its own functions."""
+    depth = 0
+    for found in _LANDMARK.finditer(outline(code, comment=_COMMENT, string=_STRING)):
+        if found["function"] or (depth and found["open"]):
+            depth += 1
+        elif found["close"]:
+            depth = max(0, depth - 1)
+        elif not (depth or found["open"]):
+            return True
+    return False
 
 
 LANGUAGE = Bash()

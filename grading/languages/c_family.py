@@ -25,6 +25,9 @@ _IMPORT = rf"#[ \t]*(?:include|define|pragma[ \t]+GCC[ \t]+(?:optimize|target)){
 _IMPORT += r"|using\s+namespace\s+std\s*;"
 _MAIN = re.compile(r"(?<![\w.:>])main\s*+\((?:[^()]|\([^()]*+\))*+\)\s*+(?:[{\w]|->)")
 _VOID_MAIN = re.compile(r"(?m)^[ \t]*+void\s++main\s*+\(")
+_ARGUMENTS = re.compile(r"\barg[cv]\b")
+_NEVER = re.compile(r"#[ \t]*+if[ \t]++0[ \t]*+$", re.MULTILINE)
+_CONDITIONAL = re.compile(r"^[ \t]*+#[ \t]*+(?P<kind>if|el|endif).*", re.MULTILINE)
 _LINKER_NOISE = re.compile(r"^collect2: .*\n?|^\S*\bld: |/tmp/cc\w+\.o: ?", re.MULTILINE)
 _OWN_ERROR = re.compile(rb"(?m)^main\.c(?:pp)?:\d+:\d+: error: ")
 _TRACE_OF_SHORTCUT = re.compile(rf"{CACHE}/|<command-line>|included from|internal compiler error".encode())
@@ -39,12 +42,16 @@ class CFamily(Language):
 
     def arrange(self, source: Source) -> Program:
         """The footer goes just before `main`, which can then call its helpers without prototypes."""
-        header, code, footer = read(source, _NOT_CODE)
+        header, code, footer = map(_without_disabled, read(source, _NOT_CODE))
         if _find_main(header) is not None or _find_main(footer) is not None:
             return Program(self.file, *pieces(header, code, footer))
         if (start := _find_main(code)) is None:
             imports, body = code.cut_after(_IMPORT)
-            return Program(self.file, *pieces(header, imports, footer, "int main(void) {", body, "}"))
+            opening, closing = "int main(void) {", "}"
+            if _ARGUMENTS.search(code.bare):
+                # The inner block lets a body declare these names for itself.
+                opening, closing = "int main(int argc, char **argv) {{", "}}"
+            return Program(self.file, *pieces(header, imports, footer, opening, body, closing))
         before, after = code.cut(start if footer.bare.strip() else 0)
         first, last = self.around_void_main if _VOID_MAIN.search(code.top_level) else ("", "")
         return Program(self.file, first, *pieces(header, before, footer, after), last)
@@ -71,6 +78,28 @@ def _is_final(outcome: Outcome) -> bool:
     return outcome.ok or bool(
         _OWN_ERROR.search(outcome.stderr) and not _TRACE_OF_SHORTCUT.search(outcome.stderr)
     )
+
+
+def _without_disabled(text: Text) -> Text:
+    """What `#if 0` turns off is read as a comment."""
+    if not _NEVER.search(text.bare):
+        return text
+    kept, at, depth = [], 0, 0
+    for found in _CONDITIONAL.finditer(text.bare):
+        if depth == 0:
+            if _NEVER.search(found[0]):
+                opening, depth = found, 1
+        elif found["kind"] == "if":
+            depth += 1
+        elif depth == 1:
+            # With another branch to come, the directives stay, so that no cut falls between them.
+            is_last = found["kind"] == "endif"
+            start, end = (opening.start(), found.end()) if is_last else (opening.end(), found.start())
+            kept += [text.bare[at:start], blank(text.bare[start:end])]
+            at, depth = end, 0
+        elif found["kind"] == "endif":
+            depth -= 1
+    return replace(text, bare="".join(kept) + text.bare[at:])
 
 
 def _find_main(text: Text) -> int | None:
