@@ -10,12 +10,15 @@ from typing import Any
 
 from . import faults, interpreter, wire
 from .bridge import notices
-from .bridge.files import Folders
+from .bridge.files import Folders, announce_mknod
 from .bridge.peer import Peer
 from .bridge.surroundings import Chance, Patched
 
 _LINK, _STDOUT, _STDERR = 3, 4, 5
 _leave = os._exit
+
+# At import, so that a warm launcher does it once for all its runs.
+announce_mknod()
 
 
 def main(helpers: list[str]) -> None:

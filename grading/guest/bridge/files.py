@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from time import time_ns
+from typing import Any
 
 from .. import wire
 
@@ -16,9 +18,10 @@ ROOTS = ("/work", "/tmp")
 # A file written this recently may change again without its time changing.
 _FRESH_NS = 30_000_000
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
+_MAPS_FOR_WRITING = (0, 2)  # mmap.ACCESS_DEFAULT and ACCESS_WRITE
 _CHANGING_EVENTS = frozenset(
-    """os.chdir os.chmod os.link os.mkdir os.remove os.rename os.rmdir os.system os.truncate os.fork
-    os.posix_spawn sqlite3.connect subprocess.Popen""".split()  # noqa: SIM905
+    """os.chdir os.chmod os.link os.mkdir os.mknod os.remove os.rename os.rmdir os.system os.truncate
+    os.fork os.forkpty os.posix_spawn sqlite3.connect subprocess.Popen""".split()  # noqa: SIM905
 )
 
 Change = tuple[str, int, bytes]
@@ -29,6 +32,8 @@ class Folders:
     def __init__(self) -> None:
         self.may_have_changed = False
         """Most tests never touch a file, and pay nothing."""
+        self._has_mapped = False
+        """A write through `mmap` leaves the file's time as it was."""
         self._seen: dict[str, tuple[tuple[int, ...], bytes | None]] = {}
         self.copied: set[str] = set()
         for path, details in _walk(ROOTS):
@@ -42,12 +47,21 @@ class Folders:
         # An import with a file name is of an extension module, which may write without any event.
         elif event in _CHANGING_EVENTS or (event == "import" and arguments[1]):
             self.may_have_changed = True
+        elif event == "mmap.__new__" and arguments[0] != -1 and arguments[2] in _MAPS_FOR_WRITING:
+            self._has_mapped = True
+            self._note_contents()
 
     def changes(self) -> list[Change]:
         if not self.may_have_changed:
             return []
         present = dict(_walk(ROOTS))
-        changes = [(path, 0, b"") for path in sorted(self._seen.keys() - present.keys(), reverse=True)]
+        # A file that takes a folder's place, or the reverse, needs the old one out of the way.
+        gone = [
+            path
+            for path, (signature, _) in self._seen.items()
+            if path not in present or stat.S_IFMT(signature[0] ^ present[path].st_mode)
+        ]
+        changes = [(path, 0, b"") for path in sorted(gone, reverse=True)]
         for path, _, _ in changes:
             del self._seen[path]
         for path, details in present.items():
@@ -70,6 +84,8 @@ class Folders:
                 return
             os.makedirs(path if stat.S_ISDIR(mode) else os.path.dirname(path), exist_ok=True)
             if not stat.S_ISDIR(mode):
+                if path in self._seen and os.path.isfile(path) and not os.access(path, os.W_OK):
+                    os.chmod(path, 0o600)
                 descriptor = os.open(
                     path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW | os.O_NONBLOCK
                 )
@@ -84,12 +100,28 @@ class Folders:
             # The test that needs the file will fail and say so.
             pass
 
+    def _note_contents(self) -> None:
+        for path, (signature, content) in list(self._seen.items()):
+            if content is None and stat.S_ISREG(signature[0]):
+                self._seen[path] = signature, _read(path)
+
     def _remember(self, path: str, details: os.stat_result) -> None:
-        is_fresh = self.may_have_changed and time_ns() - details.st_mtime_ns < _FRESH_NS
+        is_fresh = self.may_have_changed and (self._has_mapped or time_ns() - details.st_mtime_ns < _FRESH_NS)
         self._seen[path] = (
             _signature(details),
             _read(path) if is_fresh and stat.S_ISREG(details.st_mode) else None,
         )
+
+
+def announce_mknod() -> None:
+    """It makes an empty file, and Python raises no audit event for it."""
+    usual = os.mknod
+
+    def mknod(*arguments: Any, **options: Any) -> None:
+        sys.audit("os.mknod")
+        usual(*arguments, **options)
+
+    os.mknod = mknod
 
 
 def copy_of(path: str) -> Change:
