@@ -17,7 +17,7 @@ _OWN_TO_A_MODULE = re.compile(r"__(?!doc__|all__|annotations__|version__|author_
 
 class Apart:
     def __init__(self, brief: dict[str, Any], may_go_on: bool) -> None:
-        self._remote = remote = Remote(brief, may_go_on)
+        self._remote = remote = Remote(brief, may_go_on, self.begin_test)
         self._brief = brief
         self._module: object = None
         self._loaded: list[ModuleType] = []

@@ -17,7 +17,7 @@ from .line import Cut, Line
 from .shelf import Shelf
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
 # Each time-out holds a worker for the whole time limit, so only so many are waited for.
 _MOST_TIME_OUTS, _MOST_ENDINGS = 4, 25
@@ -38,7 +38,7 @@ class Ended(Interrupted):
 class Remote(Peer):
     holds_secrets = True
 
-    def __init__(self, brief: dict[str, Any], may_go_on: bool) -> None:
+    def __init__(self, brief: dict[str, Any], may_go_on: bool, restart: "Callable[[], None]") -> None:
         super().__init__(0, brief["helpers"])
         self.trust = Trust(brief["reference_words"], brief["unforeseen_names"])
         self.ended: Ended | None = None
@@ -49,6 +49,7 @@ class Remote(Peer):
             self._chance.share_once_seeded()
         self._patches = Patches(brief["watched_modules"])
         self._may_go_on = may_go_on and not brief["gives_up"]
+        self._restart = restart
         self._endings: list[dict[str, Any]] = []
         self._refusals: set[str] = set()
         self._nesting, self._cpu_mark = 0, 0.0
@@ -189,6 +190,12 @@ class Remote(Peer):
             message = self._line.receive()
         except Cut as cut:
             raise self._end(cut.limit) from None
+        except BaseException:
+            # The tests' own alarm ended the wait. The call still runs, and its reply would pass for the next one's.
+            if self._nesting == 1:
+                self._end("wall", is_abandoned=True)
+                self._restart()
+            raise
         self.shelf.note_guesses(message)
         earlier, self._cpu_mark = self._cpu_mark, thread_time()
         self._line.charge(max(0.0, self._cpu_mark - earlier))
@@ -204,7 +211,7 @@ class Remote(Peer):
             self._refusals.add(operation)
             journal.record("refused", operation=operation[:300])
 
-    def _end(self, limit: str, is_garbled: bool = False) -> Ended:
+    def _end(self, limit: str, is_garbled: bool = False, is_abandoned: bool = False) -> Ended:
         if self.is_running:
             self.is_running = False
             ending = self._line.hang_up() | ({"limit": limit} if limit else {}) | {"is_garbled": is_garbled}
@@ -214,7 +221,7 @@ class Remote(Peer):
             is_hopeless = (
                 limit == "output" or time_outs >= _MOST_TIME_OUTS or len(self._endings) >= _MOST_ENDINGS
             )
-            if is_hopeless or not self._may_go_on:
+            if is_hopeless or not (self._may_go_on or is_abandoned):
                 # Not by an exception, which the tests might catch and take for the one that they expected.
                 journal.record("stopped", **ending)
                 interpreter.flush_streams()

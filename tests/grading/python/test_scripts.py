@@ -186,3 +186,38 @@ def test_a_file_that_an_extension_module_writes_reaches_the_tests(grade):
     tests = f"import os, solution\nsolution.f()\nassert os.path.exists('kept.db')\nprint('{CLEAN}')"
     code = "import dbm.ndbm\ndef f(): dbm.ndbm.open('kept', 'c').close()"
     assert grade(code, tests).status is Status.SUCCESS
+
+
+# The submission starts the alarm as it begins to wait, and waits far longer, so no other call can be cut short.
+WITH_ALARM = """
+    import json, signal, solution
+    from solution import f
+    def ring(*_):
+        raise TimeoutError
+    def arm():
+        signal.setitimer(signal.ITIMER_REAL, 0.5)
+    signal.signal(signal.SIGALRM, ring)
+    rows = []
+    for call, n in CALLS:
+        try:
+            rows.append({"name": str(n), "passed": call(n, arm) == 2 * n})
+        except TimeoutError:
+            rows.append({"name": str(n), "passed": False})
+    failed = sum(not row["passed"] for row in rows)
+    print(json.dumps({"passed": len(rows) - failed, "failed": failed, "failures": [], "tests": rows}))
+    exit(failed)
+"""
+HANGS_ON_ZERO = (
+    "import time\ndef f(n, arm):\n    if n == 0:\n        arm()\n        time.sleep(60)\n    return 2 * n"
+)
+
+
+@pytest.mark.parametrize("isolation", ["apart", "shared"])
+def test_a_call_that_the_tests_own_alarm_cuts_short_costs_that_test_alone(grader, isolation):
+    tests = WITH_ALARM.replace("CALLS", "[(f, 1), (f, 0), (f, 2), (lambda *a: solution.f(*a), 3)]")
+    verdict = grader.grade(python_question(tests, isolation=isolation), HANGS_ON_ZERO)
+    assert (verdict.status, verdict.valid) == (Status.FAILED, [True, False, True, True])
+
+
+def test_the_tests_own_alarm_gives_the_submission_only_so_many_fresh_starts(grade):
+    assert grade(HANGS_ON_ZERO, WITH_ALARM.replace("CALLS", "[(f, 0)] * 5")).reason is Reason.TIME_LIMIT
