@@ -4,14 +4,19 @@ import fcntl
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
+
+from truemark.sqlite_damage import damage_remedy, is_damage
 
 
 def needs_migrating() -> bool:
     try:
         executor = MigrationExecutor(connection)
-    except OperationalError as error:
+    except DatabaseError as error:
+        if is_damage(error):
+            name = connection.settings_dict["NAME"]
+            raise CommandError(f"{name} is damaged. {damage_remedy(name)}") from error
         raise CommandError(
             f"Cannot open the database: {str(error).strip()}\nStart it, or mend DATABASE_URL."
         ) from error

@@ -1,5 +1,6 @@
 """Django's settings. An operator changes them through the environment alone."""
 
+import logging
 import os
 from datetime import timedelta
 from typing import Any
@@ -148,7 +149,7 @@ def _count(name: str, default: int) -> int:
     return int(text)
 
 
-TRUEMARK_LEASE_SECONDS = _count("TRUEMARK_LEASE_SECONDS", 20)
+TRUEMARK_LEASE_SECONDS = min(_count("TRUEMARK_LEASE_SECONDS", 20), 86400)
 # Off only to show that the drill can fail.
 TRUEMARK_SWEEPER = os.environ.get("TRUEMARK_SWEEPER") != "off"
 
@@ -214,7 +215,11 @@ LANGUAGE_CODE = "en"
 USE_I18N = False
 TIME_ZONE = "UTC"
 
-TRUEMARK_LOG_LEVEL = (os.environ.get("TRUEMARK_LOG_LEVEL") or "WARNING").upper()
+TRUEMARK_LOG_LEVEL = (os.environ.get("TRUEMARK_LOG_LEVEL") or "WARNING").strip().upper()
+if TRUEMARK_LOG_LEVEL not in logging.getLevelNamesMapping():
+    raise ImproperlyConfigured(
+        f"TRUEMARK_LOG_LEVEL is {TRUEMARK_LOG_LEVEL!r}. Give DEBUG, INFO, WARNING or ERROR."
+    )
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

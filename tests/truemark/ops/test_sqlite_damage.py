@@ -33,7 +33,7 @@ def test_each_command_gives_the_remedy_and_it_works(site):
     site.manage("migrate")
     site.manage("backup", backup)
     database.write_bytes(database.read_bytes()[:8192])
-    for command in (["serve", "--port", "0"], ["backup", backup], ["restore", backup, "--replace"]):
+    for command in (["serve", "--port", "0"], ["backup", backup], ["restore", backup, "--replace"], ["demo"]):
         finished = site.run(*command)
         assert finished.returncode == 1
         assert f"move {database}* to another folder" in finished.stderr
