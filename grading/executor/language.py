@@ -19,6 +19,10 @@ class CompileError(Exception):
     """Its text is the compiler's, with the line numbers of the program's file."""
 
 
+class CompilerStopped(CompileError):
+    """At one of its limits."""
+
+
 def compiled_files(outcome: Outcome) -> Mapping[str, bytes]:
     """What a compiler's run collected. Raises `CompileError`."""
     if outcome.ok:
@@ -26,7 +30,7 @@ def compiled_files(outcome: Outcome) -> Mapping[str, bytes]:
     said = printable(outcome.stdout + outcome.stderr)
     if outcome.limit:
         limit = {"cpu": "time", "wall": "time"}.get(outcome.limit, outcome.limit)
-        raise CompileError(f"The compiler went past its {limit} limit.\n{said}")
+        raise CompilerStopped(f"The compiler went past its {limit} limit.\n{said}")
     raise CompileError(said)
 
 

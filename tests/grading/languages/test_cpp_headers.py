@@ -88,7 +88,7 @@ def test_programs_keep_their_meaning(run_code, source, printed):
 @pytest.mark.parametrize("body", ["int a = missing;", "std::string a; a.swap(1);", "int f(); return f();"])
 def test_errors_read_as_without_shortcuts(run_code, monkeypatch, body):
     message = run_code("cpp", STREAMS + body).compile_error
-    monkeypatch.setattr(cpp.Cpp, "shortcuts", lambda *_: [])
+    monkeypatch.setattr(cpp._Cpp20, "shortcuts", lambda *_: [])
     assert message
     assert message == run_code("cpp", STREAMS + body).compile_error
 
@@ -121,7 +121,7 @@ def outdate(folder):
 
 def test_an_unsound_entry_is_dropped_and_built_again(own_sandbox, tmp_path):
     def find():
-        return precompiled(own_sandbox, cpp._COMPILER, "iostream")
+        return precompiled(own_sandbox, cpp.Cpp.compiler, "iostream")
 
     assert find()
     (folder,) = own_sandbox.config.cache.glob("cpp-header-*")
@@ -150,5 +150,5 @@ def test_an_entry_that_vanishes_before_the_compile_does_no_harm(sandbox, monkeyp
 def test_a_failed_build_does_no_harm_and_is_not_repeated(own_sandbox, monkeypatch, caplog):
     monkeypatch.setattr(cpp_headers, "_BUILD", "exit 1")
     assert printed_by(own_sandbox) == b"ok"
-    assert precompiled(own_sandbox, cpp._COMPILER, "iostream") is None
+    assert precompiled(own_sandbox, cpp.Cpp.compiler, "iostream") is None
     assert caplog.text.count("could not be precompiled") == 1
