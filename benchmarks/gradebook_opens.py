@@ -37,6 +37,10 @@ def report() -> None:
         )
         return _open(client, page)
 
+    def after_a_new_due_date() -> list[tuple[float, int]]:
+        course.assignments.update(due_at=F("due_at") + timedelta(hours=1))
+        return [_measure(refresh), _open(client, page)]
+
     found: dict[str, Any] = {
         "first": _open(client, page),
         "assignments": median_low(_open(client, page) for _ in range(OPENS)),
@@ -44,9 +48,8 @@ def report() -> None:
         "changed": median_low(after_a_change() for _ in range(OPENS)),
         "export": _open(client, reverse("gradebook:export", args=[course.slug]) + "?by=question&format=csv"),
     }
-    course.assignments.update(due_at=F("due_at") + timedelta(hours=1))
-    found["refresh"] = _measure(refresh)
-    found["refreshed"] = _open(client, page)
+    rounds = [after_a_new_due_date() for _ in range(OPENS)]
+    found["refresh"], found["refreshed"] = map(median_low, zip(*rounds, strict=True))
     parts, plain = parts_of(course), {}
     found["plain"] = milliseconds(lambda: plain.update(grades_of(course, students, parts)))
     stored = standings_of(course, students, parts)
